@@ -1,0 +1,1 @@
+"""The paper's Figures 1-4, for the chapters and for `bsgd figures` alike."""

@@ -1,0 +1,147 @@
+"""Section 5's experiments under two set-ups: as printed, and as the authors' repository ran them.
+
+The repository is github.com/TUdayKiranReddy/BSGD, at commit 0fe28fe. Where the paper is silent,
+the printed set-up takes the repository's choice.
+"""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..directions import BatchDirection, option
+from ..inputs import Device
+from ..loop import Method, compare
+from ..quadratics import Quadratic, QuadraticLogSumExp, dense_matrix
+from ..results import Run
+from ..rules import Nesterov, Rule, heavy_ball
+from ..schedules import PowerLaw, Schedule
+
+STEP = PowerLaw(0.01, tau=200, power=1)
+INCREMENT = PowerLaw(0.01, tau=200, power=0.02)
+RATES = (*np.linspace(0.05, 0.2, 11).round(3).tolist(), 1.0)
+BATCH_UPDATING = "Batch updating"
+
+# `fused` and `foreach` only pick torch's fastest implementation for one small tensor.
+RIVALS: dict[str, Rule] = {
+    "Heavy ball": heavy_ball,
+    "Nesterov": Nesterov,
+    "Adam": partial(torch.optim.Adam, eps=1e-12, fused=True),
+    # torch warms NAdam's β₁ up; so fast a warm-up holds it at 0.9 from the first step.
+    "NAdam": partial(torch.optim.NAdam, eps=1e-12, momentum_decay=1e6, foreach=False),
+    "RMSprop": partial(torch.optim.RMSprop, alpha=0.9, foreach=False),
+    "Adagrad": partial(torch.optim.Adagrad, fused=True),
+}
+
+
+def noise_level(snr_db: float) -> float:
+    """The repository's convention: a standard deviation of 10^(-SNR/10), whatever the signal."""
+    return 10 ** (-snr_db / 10)
+
+
+@cache
+def _objective(kind: type[Quadratic], d: int) -> Quadratic:
+    return kind(dense_matrix(d))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """All that goes into one panel."""
+
+    J: Quadratic
+    direction: BatchDirection
+    theta0: np.ndarray
+    methods: dict[str, Method]
+    steps: int
+    every: int
+    runs: int
+    start: str = "all ones"
+
+    def run(self, seed: int = 0, device: Device = None) -> dict[str, Run]:
+        return compare(
+            self.J, self.direction, self.theta0, self.methods,
+            steps=self.steps, runs=self.runs, every=self.every, seed=seed, device=device,
+        )  # fmt: skip
+
+    def record(self) -> dict[str, Any]:
+        methods = {
+            name: {
+                "step": repr(method.step),
+                "rule": _describe(method.rule),
+                "direction": repr(method.direction or self.direction),
+            }
+            for name, method in self.methods.items()
+        }
+        return {
+            "objective": f"{type(self.J).__name__}(dense_matrix({self.J.dimension}))",
+            "minimum": self.J.minimum, "start": self.start, "dtype": str(self.theta0.dtype),
+            "steps": self.steps, "every": self.every, "runs": self.runs, "methods": methods,
+        }  # fmt: skip
+
+
+def _describe(rule: Rule | None) -> str:
+    if isinstance(rule, partial):
+        return f"{rule.func.__name__} with {rule.keywords}"
+    return "plain step" if rule is None else rule.__name__
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The choices in which the two set-ups differ."""
+
+    name: str
+    d: int
+    contest_objective: type[Quadratic]  # of Figures 3-4; Figure 2 has the log-sum-exp in both
+    rescale: bool  # whether Option 4 has the 1/ρ of equation (25)
+    momentum: float  # heavy ball's β
+    rates_increment: Schedule | None  # Figure 2's c, or None where it measures gradients
+    runs: int
+    dtype: type = np.float32
+
+    def contest(self, name: str, snr_db: float = 10, rho: float = 0.2) -> Experiment:
+        """A panel of Figure 3 or 4: batch updating against its rivals, under Option `name`."""
+        direction = partial(option, name, noise=noise_level(snr_db), rescale=self.rescale)
+        if name.startswith("4"):
+            direction = partial(direction, rho=rho)
+        if name.endswith("A"):
+            own, theirs = direction(increment=INCREMENT), direction(increment=INCREMENT.start)
+        else:
+            own = theirs = direction()
+        rules = RIVALS | {"Heavy ball": partial(heavy_ball, beta=self.momentum)}
+        methods = {BATCH_UPDATING: Method(STEP)}
+        methods |= {rival: Method(STEP.start, rule, theirs) for rival, rule in rules.items()}
+        J, ones = _objective(self.contest_objective, self.d), np.ones(self.d, self.dtype)
+        return Experiment(J, own, ones, methods, 10_000, 10, self.runs)
+
+    def rates(self, snr_db: float = 50, random_start: bool = False) -> Experiment:
+        """Figure 2: batch updating at each rate ρ."""
+        name = "4" if self.rates_increment is None else "4A"
+        direction = partial(
+            option, name,
+            noise=noise_level(snr_db), increment=self.rates_increment, rescale=self.rescale,
+        )  # fmt: skip
+        methods = {rate_label(rho): Method(STEP, direction=direction(rho=rho)) for rho in RATES}
+        start, note = np.ones(self.d), "all ones"
+        if random_start:
+            start = np.random.default_rng(1).standard_normal((self.runs, self.d))
+            note = "standard normal, one for each run, from NumPy's default_rng(1)"
+        return Experiment(
+            _objective(QuadraticLogSumExp, self.d), direction(rho=1), start.astype(self.dtype),
+            methods, 1000, 5, self.runs, note,
+        )  # fmt: skip
+
+
+def rate_label(rho: float) -> str:
+    return f"ρ = {rho:g}"
+
+
+AS_PRINTED = Setup(
+    "as-printed", d=1000, contest_objective=QuadraticLogSumExp, rescale=True, momentum=0.9,
+    rates_increment=None, runs=16,
+)  # fmt: skip
+AS_RUN = Setup(
+    "as-run", d=100, contest_objective=Quadratic, rescale=False, momentum=0.0,
+    rates_increment=PowerLaw(0.1, tau=200, power=0.02), runs=32,
+)  # fmt: skip

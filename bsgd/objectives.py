@@ -1,0 +1,168 @@
+"""What the loop asks of an objective J, and the objective that wraps any torch function."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .blocks import Choice
+from .inputs import Array, as_number, as_tensor
+
+PROBE_ELEMENTS = 2**19  # the most numbers in one batch of probes, which bounds its memory
+
+
+class Point:
+    """J at a stack of iterates `theta`, of shape (methods, runs, d). Nothing is computed twice."""
+
+    def __init__(self, J: Objective, theta: Tensor, parts: list[Tensor] | None = None) -> None:
+        self.J, self.theta, self.d = J, theta, theta.shape[-1]
+        self.parts = J.parts(theta) if parts is None else parts
+
+    def __getitem__(self, methods: slice) -> Point:
+        return Point(self.J, self.theta[methods], [part[methods] for part in self.parts])
+
+    @cached_property
+    def value(self) -> Tensor:
+        return self.J.value_at(self)
+
+    @cached_property
+    def gradient(self) -> Tensor:
+        return self.J.gradient_at(self)
+
+    def differences(self, c: float, choice: Choice) -> Tensor:
+        return self.J.differences_at(self, c, choice)
+
+
+class Objective:
+    """A function to minimise. A subclass defines `value_at`, and may speed up the rest."""
+
+    dimension: int | None = None
+
+    @property
+    def minimum(self) -> float | None:
+        """J*, or None where it is unknown."""
+        return None
+
+    def __call__(self, theta: Array) -> np.ndarray:
+        """J at one point, or at each row of an array of points."""
+        return Point(self, self.points("theta", theta)).value.detach().numpy()[()]
+
+    def gradient(self, theta: Array) -> np.ndarray:
+        return Point(self, self.points("theta", theta)).gradient.numpy()
+
+    def parts(self, theta: Tensor) -> list[Tensor]:
+        """Costly terms that the value, the gradient and the differences have in common."""
+        return []
+
+    def value_at(self, point: Point) -> Tensor:
+        raise NotImplementedError
+
+    def gradient_at(self, point: Point) -> Tensor:
+        with torch.enable_grad():
+            theta = point.theta.detach().requires_grad_()
+            value = Point(self, theta).value
+            if not value.requires_grad:
+                raise ValueError(
+                    "J has no gradient: write it in differentiable torch operations, "
+                    "or use one of Options 1A-4A, which need only its values."
+                )
+            point.value = value.detach()
+            return torch.autograd.grad(value, theta, torch.ones_like(value))[0]
+
+    def differences_at(self, point: Point, c: float, choice: Choice) -> Tensor:
+        """Equation (35), from two real evaluations for each chosen coordinate."""
+        theta = point.theta
+        coordinates = choice.take(torch.arange(point.d, device=theta.device).expand_as(theta))
+        weights = torch.as_tensor(choice.weights, device=theta.device).expand_as(coordinates)
+        slopes = theta.new_zeros(coordinates.shape)
+        for batch in weights.nonzero().split(max(1, PROBE_ELEMENTS // point.d)):
+            if len(batch):
+                where = batch.unbind(1)
+                slopes[where] = self._difference(theta[where[:-1]], coordinates[where], c)
+        return slopes
+
+    def _difference(self, probes: Tensor, coordinates: Tensor, c: float) -> Tensor:
+        moved = coordinates[:, None]
+        centre = probes.gather(1, moved)
+        # J may return a view of the probes, which the next line overwrites.
+        above = Point(self, probes.scatter_(1, moved, centre + c)).value.clone()
+        below = Point(self, probes.scatter_(1, moved, centre - c)).value
+        return (above - below) / (2 * c)
+
+    def points(self, name: str, theta: Array) -> Tensor:
+        """A caller's point or points, copied and checked against this objective's dimension."""
+        points = torch.atleast_1d(as_tensor(name, theta))
+        if points.numel() == 0 or self.dimension not in (None, points.shape[-1]):
+            raise ValueError(
+                f"{name} has shape {tuple(points.shape)}; give it "
+                f"{self.dimension or 'one or more'} coordinates, along its last axis."
+            )
+        return points
+
+    @staticmethod
+    def required(J: object) -> Objective:
+        if not isinstance(J, Objective):
+            raise TypeError("J must be an objective; wrap a torch function as bsgd.Function(f).")
+        return J
+
+
+class Function(Objective):
+    """Any torch function `f` from a vector to a number, with its `minimum` J* if that is known.
+
+    >>> J = Function(lambda theta: (theta - 1).abs().pow(3).sum(), minimum=0)
+    >>> J.gradient([3, 0])
+    array([12., -3.])
+    """
+
+    def __init__(self, f: Callable[[Tensor], Tensor], minimum: float | None = None) -> None:
+        if not callable(f):
+            raise TypeError(f"f must be a function from a torch vector to a number; got {f!r}.")
+        self.f = f
+        self._minimum = None if minimum is None else as_number("minimum", minimum)
+        self._vectorises = True
+
+    @property
+    def minimum(self) -> float | None:
+        return self._minimum
+
+    def value_at(self, point: Point) -> Tensor:
+        rows = point.theta.reshape(-1, point.d)
+        values = self._each(rows)
+        if values.numel() != len(rows):
+            raise ValueError(
+                f"f must return one number, not shape {tuple(values.shape[1:])}; sum its terms."
+            )
+        return values.reshape(point.theta.shape[:-1]).to(rows.dtype)
+
+    def _each(self, rows: Tensor) -> Tensor:
+        if self._vectorises and len(rows) > 1:
+            try:
+                return torch.vmap(self.f)(rows)
+            except (RuntimeError, ValueError):
+                # vmap cannot follow `if` or .item(). A real fault in f is raised again below.
+                self._vectorises = False
+        return torch.stack([torch.as_tensor(self.f(row), dtype=row.dtype) for row in rows])
+
+
+class Example1(Objective):
+    """The paper's Example 1 and Figure 1: a sine wave on [-5, 5] with square-root tails."""
+
+    dimension = 1
+
+    @cached_property
+    def minimum(self) -> float:
+        from scipy.optimize import brute
+
+        # The tails only rise, so the search can stay between them.
+        return float(brute(self, [(-5, 5)], Ns=101, full_output=True)[1])
+
+    def value_at(self, point: Point) -> Tensor:
+        distance = point.theta[..., 0].abs()
+        wave = torch.sin(math.pi / 2 * (distance - 1)) + 1
+        tail = 0.5 + torch.sqrt(math.pi / 2 * (distance - 5).clamp(min=0) + 0.25)
+        return torch.where(distance <= 5, wave, tail)

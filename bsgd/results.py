@@ -1,0 +1,86 @@
+"""What a simulation records, and the `Run` that it hands back."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .objectives import Point
+
+ESCAPE = 1e6  # how many times max(1, ‖θ₀‖) from the origin a run must end to have diverged
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """Independent runs of one method. Every array but `t` has the runs on its first axis."""
+
+    t: np.ndarray  # the recorded steps, from 0 to the last
+    value: np.ndarray  # J at those steps; infinite where it overflowed or was NaN
+    theta: np.ndarray  # the last iterates
+    diverged_at: np.ndarray  # the step at which each run left for good, or -1
+    minimum: float | None
+    path: np.ndarray | None = None
+    gradient_norm: np.ndarray | None = None
+
+    @property
+    def gap(self) -> np.ndarray:
+        """J - J*, of shape (runs, len(t))."""
+        if self.minimum is None:
+            raise ValueError("J* is unknown: read run.value, or pass Function(f, minimum=...).")
+        return self.value - self.minimum
+
+    @property
+    def diverged(self) -> np.ndarray:
+        return self.diverged_at >= 0
+
+    def __repr__(self) -> str:
+        summary = f"{len(self.value)} runs of {self.t[-1]} steps"
+        summary += f", median final J {np.median(self.value[:, -1]):.4g}"
+        if self.diverged.any():
+            first = self.diverged_at[self.diverged].min()
+            summary += f", {self.diverged.sum()} diverged, the first at step {first}"
+        return f"<Run: {summary}>"
+
+
+class Recorder:
+    """Keeps its notes on the device, so that no step waits for the host."""
+
+    def __init__(self, theta: Tensor, t: np.ndarray, path: bool, gradient_norm: bool) -> None:
+        self.t, self.count = t, 0
+        shape = (len(t), *theta.shape[:-1])
+        self.notes = {"value": theta.new_empty(shape)}
+        if path:
+            self.notes["path"] = theta.new_empty(*shape, theta.shape[-1])
+        if gradient_norm:
+            self.notes["gradient_norm"] = theta.new_empty(shape)
+        self.radius = ESCAPE * torch.linalg.vector_norm(theta, dim=-1).clamp(min=1)
+        self.left_at = torch.zeros_like(self.radius, dtype=torch.int64)
+
+    def note(self, point: Point, t: int) -> None:
+        inside = torch.linalg.vector_norm(point.theta, dim=-1) < self.radius
+        self.left_at.masked_fill_(inside, t + 1)
+        if t != self.t[self.count]:
+            return
+        self.notes["value"][self.count] = point.value
+        if "path" in self.notes:
+            self.notes["path"][self.count] = point.theta
+        if "gradient_norm" in self.notes:
+            self.notes["gradient_norm"][self.count] = point.gradient.norm(dim=-1)
+        self.count += 1
+
+    def run(self, method: int, theta: Tensor, minimum: float | None) -> Run:
+        notes = {
+            name: note[:, method].transpose(0, 1).contiguous().cpu().numpy()
+            for name, note in self.notes.items()
+        }
+        value, last = notes.pop("value"), theta[method].cpu().numpy()
+        value[np.isnan(value)] = np.inf
+        left_at = self.left_at[method].cpu().numpy()
+        return Run(self.t, value, last, self._diverged_at(value, left_at), minimum, **notes)
+
+    def _diverged_at(self, value: np.ndarray, left_at: np.ndarray) -> np.ndarray:
+        broken = ~np.isfinite(value)
+        # A run that came back, or that travelled far to a lower J, has not diverged.
+        escaped = (left_at <= self.t[-1]) & (broken[:, -1] | (value[:, -1] > value[:, 0]))
+        return np.where(escaped, left_at, np.where(broken[:, -1], self.t[broken.argmax(1)], -1))
