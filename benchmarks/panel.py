@@ -48,7 +48,9 @@ def main() -> None:
     ours = {
         "bsgd, Option 4": lambda: exact.run(device="cpu"),
         "bsgd, Option 4A": lambda: differences.run(device="cpu"),
-        "bsgd, the product alone": lambda: [quadratic.parts(rows)[0][0, 0].item() for _ in range(args.steps)],
+        "bsgd, the product alone": lambda: [
+            quadratic.parts(rows)[0][0, 0].item() for _ in range(args.steps)
+        ],
     }
     seconds = take_turns(ours | peers, args.rounds)
     print(f"{machine()}; d = {args.d}, J recorded every {args.every} steps")

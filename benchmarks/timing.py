@@ -1,4 +1,4 @@
-"""Ratios that survive a noisy machine: the contenders take turns, and turns are compared in pairs."""
+"""Ratios that survive a noisy machine: contenders take turns, and turns are compared in pairs."""
 
 import platform
 import statistics

@@ -28,7 +28,7 @@ RATE = Range(lambda x: 0 < x <= 1, "a fraction in (0, 1], such as 0.2")
 
 
 def as_number(name: str, value: Any, allowed: Range = FINITE) -> float:
-    if not hasattr(value, "__float__") or getattr(value, "ndim", 0):
+    if not hasattr(value, "__float__") or getattr(value, "ndim", 0) > 0:
         raise TypeError(f"{name} must be {allowed.words}; got {value!r}.")
     number = float(value)
     if not (math.isfinite(number) and allowed.admits(number)):

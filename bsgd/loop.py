@@ -91,6 +91,8 @@ def compare(
     )
     minimum = J.minimum
     theta = start.to(device).repeat(len(methods), 1, 1)
+    if not theta.is_meta and not Point(J, theta).value.isfinite().all():
+        raise ValueError("J is NaN or infinite at theta0; start where it is finite.")
     recorder = Recorder(theta, np.append(np.arange(0, steps, every), steps), path, gradient_norm)
     draws = Draws(seed, runs, theta.dtype, device)
     _descend(J, direction, theta, contenders, draws, recorder, progress)

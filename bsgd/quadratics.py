@@ -44,7 +44,9 @@ class Quadratic(Objective):
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.numel():
             raise ValueError(f"A must be a square matrix; got shape {tuple(matrix.shape)}.")
         self._H = matrix + matrix.T
-        if torch.linalg.cholesky_ex(self._H).info:
+        factor, failed = torch.linalg.cholesky_ex(self._H)
+        # Rounding can leave a singular matrix with a tiny positive pivot.
+        if failed or (factor.diag() ** 2 / self._H.diag()).min() < 1e-15 * len(matrix):
             raise ValueError(
                 "A must be positive definite, or J has no unique minimum; "
                 "add a multiple of the identity that lifts every eigenvalue of A + Aᵀ above 0."
@@ -96,7 +98,7 @@ class QuadraticLogSumExp(Quadratic):
         """Newton's method, its step halved until J falls."""
         theta = np.zeros(self.dimension)
         for _ in range(1000):
-            value, gradient = self(theta), self.gradient(theta)
+            value, gradient = float(self(theta)), self.gradient(theta)
             step = np.linalg.solve(self.hessian(theta), gradient)
             if gradient @ step <= 1e-13 * max(1, abs(value)):
                 return theta - step

@@ -31,7 +31,7 @@ RATES = {0.05: 14.846, 0.2: 12.847}
 RATES_RUNS = 5
 
 
-def late_mean(run: Run, window: tuple[int, int] = WINDOW) -> np.ndarray:
+def late_mean(run: Run, window: tuple[float, float] = WINDOW) -> np.ndarray:
     """Each run's mean gap over a window of steps."""
     return run.gap[:, (window[0] <= run.t) & (run.t <= window[1])].mean(1, dtype=float)
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -65,13 +64,12 @@ class Chart:
 
     def draw(self) -> Figure:
         columns, rows = min(2, len(self.panels)), (len(self.panels) + 1) // 2
-        with plt.rc_context(style.RC):
-            height = 3.2 if columns == 1 else 1.0 / rows + 3.4
-            figure, axes = style.panels(columns, rows, height, sharey="row", squeeze=False)
-            for row, first in zip(axes, range(0, len(self.panels), 2), strict=True):
-                _draw_row(row, self.panels[first : first + 2])
-            if len(self.panels[0].curves) > 1:
-                style.legend_below(figure)
+        height = 3.2 if columns == 1 else 1.0 / rows + 3.4
+        figure, axes = style.panels(columns, rows, height, sharey="row", squeeze=False)
+        for row, first in zip(axes, range(0, len(self.panels), 2), strict=True):
+            _draw_row(row, self.panels[first : first + 2])
+        if len(self.panels[0].curves) > 1:
+            style.legend_below(figure)
         return figure
 
     def rows(self) -> Iterator[tuple]:

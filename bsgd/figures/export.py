@@ -12,17 +12,19 @@ import matplotlib.pyplot as plt
 import torch
 
 from .charts import COLUMNS, Chart
+from .style import RC
 
 
 def write(chart: Chart, folder: Path, seed: int, device: torch.device) -> None:
     """NAME.png, .pdf, .csv and .json, each whole or not at all."""
     files = {".csv": _csv(chart).encode(), ".json": _record(chart, seed, device).encode()}
-    figure = chart.draw()
-    for kind in ("png", "pdf"):
-        picture = io.BytesIO()
-        figure.savefig(picture, format=kind, dpi=200)
-        files[f".{kind}"] = picture.getvalue()
-    plt.close(figure)
+    with plt.rc_context(RC):
+        figure = chart.draw()
+        for kind in ("png", "pdf"):
+            picture = io.BytesIO()
+            figure.savefig(picture, format=kind, dpi=200)
+            files[f".{kind}"] = picture.getvalue()
+        plt.close(figure)
     # A rename within one file system is atomic, so the drafts are made inside `folder`.
     with TemporaryDirectory(dir=folder, prefix=".draft-") as drafts:
         for suffix, content in files.items():

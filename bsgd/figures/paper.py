@@ -13,7 +13,7 @@ from ..objectives import Example1
 from ..results import Run
 from . import authors, style
 from .charts import Chart, Curve, Panel
-from .setups import AS_PRINTED, AS_RUN, RATES, Experiment, Setup, rate_label
+from .setups import AS_PRINTED, AS_RUN, RATES, Experiment, Setup, rate_label, side_by_side
 
 
 def figure_1(seed: int = 0, device: Device = None) -> Chart:
@@ -34,10 +34,14 @@ def figure_2(setup: Setup = AS_PRINTED, seed: int = 0, device: Device = None) ->
     chart = _run("figure-2", setup, experiments, seed, device)
     for title, runs in chart.runs.items():
         curves = [_rate_curve(rho, runs[rate_label(rho)], setup) for rho in RATES]
-        chart.panels.append(Panel(title, curves, {"yscale": "linear" if _ran(setup) else "log"}))
+        scale = {"yscale": "log" if title == "Random start" else "linear"}
+        chart.panels.append(Panel(title, curves, scale))
         if setup.rates_increment is None:
-            by_work = [replace(c, x=c.x * r * setup.d) for c, r in zip(curves, RATES, strict=True)]
-            axes = {"xlabel": r"coordinates updated, $\rho\,d\,t$", "xscale": "log"}
+            by_work = [  # without t = 0, which has no place on a logarithmic axis
+                replace(curve, x=curve.x[1:] * rho * setup.d, values=curve.values[:, 1:])
+                for curve, rho in zip(curves, RATES, strict=True)
+            ]
+            axes = scale | {"xlabel": r"coordinates updated, $\rho\,d\,t$", "xscale": "log"}
             chart.panels.append(Panel(f"{title}, by work done", by_work, axes))
     return chart
 
@@ -67,12 +71,14 @@ def _ran(setup: Setup) -> bool:
 def _run(
     name: str, setup: Setup, experiments: dict[str, Experiment], seed: int, device: Device
 ) -> Chart:
-    runs = {title: experiment.run(seed, device) for title, experiment in experiments.items()}
+    runs = side_by_side(experiments, seed, device)
     record = {title: experiment.record() for title, experiment in experiments.items()}
     return Chart(f"{name}-{setup.name}", [], runs, record)
 
 
-def _contests(name: str, options: tuple[str, str], setup: Setup, seed: int, device: Device) -> Chart:
+def _contests(
+    name: str, options: tuple[str, str], setup: Setup, seed: int, device: Device
+) -> Chart:
     chart = _run(name, setup, {option: setup.contest(option) for option in options}, seed, device)
     for option, runs in chart.runs.items():
         stored = authors.CONTESTS.get(option, {}) if _ran(setup) else {}

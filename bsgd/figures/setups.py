@@ -4,15 +4,17 @@ The repository is github.com/TUdayKiranReddy/BSGD, at commit 0fe28fe. Where the 
 the printed set-up takes the repository's choice.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import torch
+from joblib import Parallel, delayed
 
 from ..directions import BatchDirection, option
-from ..inputs import Device
+from ..inputs import Device, as_device
 from ..loop import Method, compare
 from ..quadratics import Quadratic, QuadraticLogSumExp, dense_matrix
 from ..results import Run
@@ -42,7 +44,7 @@ def noise_level(snr_db: float) -> float:
 
 
 @cache
-def _objective(kind: type[Quadratic], d: int) -> Quadratic:
+def _objective(kind: Callable[..., Quadratic], d: int) -> Quadratic:
     return kind(dense_matrix(d))
 
 
@@ -59,10 +61,10 @@ class Experiment:
     runs: int
     start: str = "all ones"
 
-    def run(self, seed: int = 0, device: Device = None) -> dict[str, Run]:
+    def run(self, seed: int = 0, device: Device = None, progress: bool = True) -> dict[str, Run]:
         return compare(
-            self.J, self.direction, self.theta0, self.methods,
-            steps=self.steps, runs=self.runs, every=self.every, seed=seed, device=device,
+            self.J, self.direction, self.theta0, self.methods, steps=self.steps, runs=self.runs,
+            every=self.every, seed=seed, device=device, progress=progress,
         )  # fmt: skip
 
     def record(self) -> dict[str, Any]:
@@ -81,6 +83,22 @@ class Experiment:
         }  # fmt: skip
 
 
+def side_by_side(
+    experiments: dict[str, Experiment], seed: int = 0, device: Device = None
+) -> dict[str, dict[str, Run]]:
+    """Run experiments of like size, two at a time on a CPU.
+
+    Python's share of a step uses one core only, so two processes beat one with twice the threads.
+    The pair keep pace, and one progress bar serves both.
+    """
+    jobs = 2 if as_device(device).type == "cpu" and torch.get_num_threads() > 1 else 1
+    runs = Parallel(jobs, max_nbytes=None)(
+        delayed(experiment.run)(seed, device, progress=k % jobs == 0)
+        for k, experiment in enumerate(experiments.values())
+    )
+    return dict(zip(experiments, runs, strict=True))
+
+
 def _describe(rule: Rule | None) -> str:
     if isinstance(rule, partial):
         return f"{rule.func.__name__} with {rule.keywords}"
@@ -93,7 +111,7 @@ class Setup:
 
     name: str
     d: int
-    contest_objective: type[Quadratic]  # of Figures 3-4; Figure 2 has the log-sum-exp in both
+    contest_objective: Callable[..., Quadratic]  # of Figures 3-4; Figure 2 is alike in both
     rescale: bool  # whether Option 4 has the 1/ρ of equation (25)
     momentum: float  # heavy ball's β
     rates_increment: Schedule | None  # Figure 2's c, or None where it measures gradients
@@ -112,8 +130,8 @@ class Setup:
         rules = RIVALS | {"Heavy ball": partial(heavy_ball, beta=self.momentum)}
         methods = {BATCH_UPDATING: Method(STEP)}
         methods |= {rival: Method(STEP.start, rule, theirs) for rival, rule in rules.items()}
-        J, ones = _objective(self.contest_objective, self.d), np.ones(self.d, self.dtype)
-        return Experiment(J, own, ones, methods, 10_000, 10, self.runs)
+        J = _objective(self.contest_objective, self.d)
+        return Experiment(J, own, np.ones(self.d, self.dtype), methods, 10_000, 10, self.runs)
 
     def rates(self, snr_db: float = 50, random_start: bool = False) -> Experiment:
         """Figure 2: batch updating at each rate ρ."""

@@ -69,9 +69,11 @@ def band(ax: Axes, x: np.ndarray, values: np.ndarray, label: str = "", **look: A
 
 def legend_below(figure: Figure, columns: int = 4) -> None:
     """One legend for all panels, with each label once."""
-    entries = {}
+    entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     if entries:
-        figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+        figure.legend(
+            list(entries.values()), list(entries), loc="outside lower center", ncols=columns
+        )
