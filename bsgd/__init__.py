@@ -4,9 +4,12 @@ One loop, θ ← θ + α·φ, and three independent choices: a *block* picks the
 *measurement* reads their slopes, and a *rule* takes the step. Equation numbers are the paper's.
 """
 
+from .auditing import Audit, audit
 from .blocks import AllCoordinates, Bernoulli, Choice, WithReplacement
 from .directions import BatchDirection, option, sample
 from .draws import Draws
+from .exact import expected_gap, largest_stable_step
+from .finite_sums import FiniteSum, MiniBatch, mini_batch
 from .loop import Method, compare, simulate
 from .measurements import CentralDifferences, GrowingNoise, NoisyGradient
 from .objectives import Example1, Function, Objective, Point
@@ -17,15 +20,18 @@ from .schedules import PowerLaw
 
 __all__ = [
     "AllCoordinates",
+    "Audit",
     "BatchDirection",
     "Bernoulli",
     "CentralDifferences",
     "Choice",
     "Draws",
     "Example1",
+    "FiniteSum",
     "Function",
     "GrowingNoise",
     "Method",
+    "MiniBatch",
     "Nesterov",
     "NoisyGradient",
     "Objective",
@@ -35,9 +41,13 @@ __all__ = [
     "QuadraticLogSumExp",
     "Run",
     "WithReplacement",
+    "audit",
     "compare",
     "dense_matrix",
+    "expected_gap",
     "heavy_ball",
+    "largest_stable_step",
+    "mini_batch",
     "option",
     "sample",
     "simulate",

@@ -1,11 +1,14 @@
 """The `bsgd` command."""
 
 import argparse
+import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from .claims import Claim, ledger
+from .evidence import CheckFailed
 from .figures import export
 from .figures.paper import FIGURES
 from .inputs import as_count, as_device
@@ -34,6 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     figures.add_argument("--seed", type=int, default=0, help="default: 0, as in the book")
     figures.add_argument("--device", help="default: cuda where there is one, else cpu")
+    claims = commands.add_parser("claims", help="rerun the check behind every verdict")
+    claims.set_defaults(command=_claims)
+    claims.add_argument("--json", action="store_true", help="print only a list of objects")
     return parser
 
 
@@ -48,3 +54,30 @@ def _figures(options: argparse.Namespace) -> int:
         export.write(FIGURES[name](seed=seed, device=device), options.out, seed, device)
         print(f"wrote {options.out / name}.png, .pdf, .csv and .json", flush=True)
     return 0
+
+
+def _claims(options: argparse.Namespace) -> int:
+    rows = []
+    for claim in ledger():
+        status = _status(claim)
+        fields = {name: value for name, value in vars(claim).items() if name != "check"}
+        rows.append(fields | {"status": status})
+        # With --json the table is still printed, as progress, but keeps off stdout.
+        line = f"{claim.paper:18}{claim.verdict:16}{status:8}{claim.item}"
+        print(line, file=sys.stderr if options.json else sys.stdout, flush=True)
+    if options.json:
+        print(json.dumps(rows, indent=2))
+    failures = sum(row["status"] == "FAILED" for row in rows)
+    print(f"{len(rows)} statements, {failures} with a failed check.", file=sys.stderr)
+    return 1 if failures else 0
+
+
+def _status(claim: Claim) -> str:
+    if claim.check is None:
+        return "argued"
+    try:
+        claim.check()
+    except CheckFailed as failure:
+        print(f"bsgd: {claim.item}: {failure}", file=sys.stderr)
+        return "FAILED"
+    return "passed"

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
 
 FALSE_ALARM = 0.01
 COMPARISONS = 2000
@@ -34,9 +33,15 @@ class Estimate:
         return cls(x.mean(0), x.std(0, ddof=1) * np.sqrt(1 / len(x) + 1 / theirs), len(x))
 
     @property
+    def quantile(self) -> float:
+        """How many standard errors the interval reaches to either side."""
+        from scipy.special import stdtrit  # here, to keep `import bsgd` quick
+
+        return -stdtrit(self.samples - 1, FALSE_ALARM / COMPARISONS / 2)
+
+    @property
     def margin(self) -> np.ndarray:
-        quantile = -stdtrit(self.samples - 1, FALSE_ALARM / COMPARISONS / 2)
-        return quantile * self.error + ROUNDING * np.abs(self.mean)
+        return self.quantile * self.error + ROUNDING * np.abs(self.mean)
 
     @property
     def low(self) -> np.ndarray:
@@ -63,3 +68,24 @@ class Estimate:
 
     def __format__(self, spec: str) -> str:
         return f"{self.mean:{spec or '.4g'}} ± {self.margin:.2g}"
+
+
+class CheckFailed(AssertionError):
+    """The book says one thing, and its check found another."""
+
+
+def require(condition: object, otherwise: str) -> None:
+    if not condition:
+        raise CheckFailed(otherwise)
+
+
+def confirm(estimate: Estimate, formula: ArrayLike, wrong: ArrayLike) -> None:
+    """The estimate fits the formula, and is precise enough to reject a plausible `wrong` one."""
+    require(estimate.agrees_with(formula), f"measured {estimate.mean}, expected {formula!s}")
+    require(not estimate.agrees_with(wrong), "the check is too weak to reject the wrong formula")
+
+
+def confirm_bound(estimate: Estimate, bound: ArrayLike, wrong: ArrayLike) -> None:
+    """The estimate is nowhere significantly above the bound, and somewhere above a `wrong` one."""
+    require(np.all(estimate.low <= np.asarray(bound)), f"{estimate.mean} exceeds {bound!s}")
+    require(np.any(estimate.low > np.asarray(wrong)), "the check cannot reject the wrong bound")

@@ -1,6 +1,6 @@
 """The iteration θ ← θ + α·φ of equation (3), for many runs and methods at once."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -115,7 +115,7 @@ def _descend(
     directions = [method.direction or direction for method in methods]
     groups = [(rows, directions[rows.start], slope[rows]) for rows in _alike(directions)]
     steps = int(recorder.t[-1])
-    for t in tqdm(range(steps), delay=2, leave=False, unit="step") if progress else range(steps):
+    for t in counted(steps, progress):
         point = Point(J, theta)
         for rows, shared, out in groups:
             estimate(shared, point[rows] if len(groups) > 1 else point, t, draws, out)
@@ -125,6 +125,11 @@ def _descend(
                 move(alpha(t))
         draws.advance()
     recorder.note(Point(J, theta), steps)
+
+
+def counted(steps: int, progress: bool) -> Iterable[int]:
+    """range(steps), with a progress bar once it has taken two seconds."""
+    return tqdm(range(steps), delay=2, leave=False, unit="step") if progress else range(steps)
 
 
 def _alike(directions: list[Direction]) -> list[slice]:

@@ -16,6 +16,19 @@ from .inputs import Array, as_number, as_tensor
 PROBE_ELEMENTS = 2**19  # the most numbers in one batch of probes, which bounds its memory
 
 
+@torch.enable_grad()
+def gradient_of(values_at: Callable[[Tensor], Tensor], theta: Tensor) -> tuple[Tensor, Tensor]:
+    """The values and the gradients at many points, from one backward pass."""
+    theta = theta.detach().requires_grad_()
+    values = values_at(theta)
+    if not values.requires_grad:
+        raise ValueError(
+            "J has no gradient: write it in differentiable torch operations, "
+            "or use one of Options 1A-4A, which need only its values."
+        )
+    return values.detach(), torch.autograd.grad(values, theta, torch.ones_like(values))[0]
+
+
 class Point:
     """J at a stack of iterates `theta`, of shape (methods, runs, d). Nothing is computed twice."""
 
@@ -63,16 +76,8 @@ class Objective:
         raise NotImplementedError
 
     def gradient_at(self, point: Point) -> Tensor:
-        with torch.enable_grad():
-            theta = point.theta.detach().requires_grad_()
-            value = Point(self, theta).value
-            if not value.requires_grad:
-                raise ValueError(
-                    "J has no gradient: write it in differentiable torch operations, "
-                    "or use one of Options 1A-4A, which need only its values."
-                )
-            point.value = value.detach()
-            return torch.autograd.grad(value, theta, torch.ones_like(value))[0]
+        point.value, gradient = gradient_of(lambda theta: Point(self, theta).value, point.theta)
+        return gradient
 
     def differences_at(self, point: Point, c: float, choice: Choice) -> Tensor:
         """Equation (35), from two real evaluations for each chosen coordinate."""
@@ -131,22 +136,25 @@ class Function(Objective):
         return self._minimum
 
     def value_at(self, point: Point) -> Tensor:
-        rows = point.theta.reshape(-1, point.d)
-        values = self._each(rows)
+        return self.each(self.f, point.theta.reshape(-1, point.d)).view(point.theta.shape[:-1])
+
+    def each(self, f: Callable[..., Tensor], rows: Tensor, *more: Tensor) -> Tensor:
+        """`f` at each row of θ, and at the same row of any further arguments."""
+        values = None
+        if self._vectorises and len(rows) > 1:
+            try:
+                values = torch.vmap(f)(rows, *more)
+            except (RuntimeError, ValueError):
+                # vmap cannot follow `if` or .item(). A real fault in f is raised again below.
+                self._vectorises = False
+        if values is None:
+            results = map(f, rows, *more)
+            values = torch.stack([torch.as_tensor(x, dtype=rows.dtype) for x in results])
         if values.numel() != len(rows):
             raise ValueError(
                 f"f must return one number, not shape {tuple(values.shape[1:])}; sum its terms."
             )
-        return values.reshape(point.theta.shape[:-1]).to(rows.dtype)
-
-    def _each(self, rows: Tensor) -> Tensor:
-        if self._vectorises and len(rows) > 1:
-            try:
-                return torch.vmap(self.f)(rows)
-            except (RuntimeError, ValueError):
-                # vmap cannot follow `if` or .item(). A real fault in f is raised again below.
-                self._vectorises = False
-        return torch.stack([torch.as_tensor(self.f(row), dtype=row.dtype) for row in rows])
+        return values.reshape(-1).to(rows)
 
 
 class Example1(Objective):

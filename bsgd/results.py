@@ -20,8 +20,7 @@ class Run:
     theta: np.ndarray  # the last iterates
     diverged_at: np.ndarray  # the step at which each run left for good, or -1
     minimum: float | None
-    path: np.ndarray | None = None
-    gradient_norm: np.ndarray | None = None
+    extras: dict[str, np.ndarray]  # whichever of path and gradient_norm were asked for
 
     @property
     def gap(self) -> np.ndarray:
@@ -33,6 +32,19 @@ class Run:
     @property
     def diverged(self) -> np.ndarray:
         return self.diverged_at >= 0
+
+    @property
+    def path(self) -> np.ndarray:
+        return self._extra("path")
+
+    @property
+    def gradient_norm(self) -> np.ndarray:
+        return self._extra("gradient_norm")
+
+    def _extra(self, name: str) -> np.ndarray:
+        if name not in self.extras:
+            raise ValueError(f"This run did not record its {name}; pass {name}=True.")
+        return self.extras[name]
 
     def __repr__(self) -> str:
         summary = f"{len(self.value)} runs of {self.t[-1]} steps"
@@ -62,11 +74,11 @@ class Recorder:
         self.left_at.masked_fill_(inside, t + 1)
         if t != self.t[self.count]:
             return
-        self.notes["value"][self.count] = point.value
         if "path" in self.notes:
             self.notes["path"][self.count] = point.theta
         if "gradient_norm" in self.notes:
             self.notes["gradient_norm"][self.count] = point.gradient.norm(dim=-1)
+        self.notes["value"][self.count] = point.value  # last, since a gradient brings it along
         self.count += 1
 
     def run(self, method: int, theta: Tensor, minimum: float | None) -> Run:
@@ -77,7 +89,7 @@ class Recorder:
         value, last = notes.pop("value"), theta[method].cpu().numpy()
         value[np.isnan(value)] = np.inf
         left_at = self.left_at[method].cpu().numpy()
-        return Run(self.t, value, last, self._diverged_at(value, left_at), minimum, **notes)
+        return Run(self.t, value, last, self._diverged_at(value, left_at), minimum, notes)
 
     def _diverged_at(self, value: np.ndarray, left_at: np.ndarray) -> np.ndarray:
         broken = ~np.isfinite(value)

@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 
-from ..evidence import Estimate
+from ..evidence import Estimate, require
 from ..figures import authors
 from ..figures.charts import Chart
 from ..figures.paper import FIGURES
-from ..figures.setups import BATCH_UPDATING, Setup, rate_label
+from ..figures.setups import AS_PRINTED, AS_RUN, BATCH_UPDATING, Setup, rate_label
 from ..results import Run
 
 Runs = dict[str, Run]
@@ -127,3 +127,12 @@ FINDINGS = (
         lambda runs: falls(runs[BATCH_UPDATING]), BOTH, BOTH,
     ),
 )  # fmt: skip
+
+
+def section_1() -> None:
+    runs = chart(3, AS_PRINTED).runs["4"]
+    require(not any(falls(runs[rival]) for rival in NAMED_RIVALS), "a rival converges")
+
+
+def section_6() -> None:
+    require(falls(chart(2, AS_RUN).runs["50 dB"][rate_label(0.05)]), "Option 4A does not converge")

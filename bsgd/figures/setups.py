@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from joblib import Parallel, delayed
 
-from ..directions import BatchDirection, option
+from ..directions import Direction, option
 from ..inputs import Device, as_device
 from ..loop import Method, compare
 from ..quadratics import Quadratic, QuadraticLogSumExp, dense_matrix
@@ -53,7 +53,7 @@ class Experiment:
     """All that goes into one panel."""
 
     J: Quadratic
-    direction: BatchDirection
+    direction: Direction
     theta0: np.ndarray
     methods: dict[str, Method]
     steps: int

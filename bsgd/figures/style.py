@@ -7,6 +7,9 @@ import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from ..evidence import Estimate
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 BLACK, ORANGE, SKY, GREEN = "#000000", "#E69F00", "#56B4E9", "#009E73"
@@ -77,3 +80,9 @@ def legend_below(figure: Figure, columns: int = 4) -> None:
         figure.legend(
             list(entries.values()), list(entries), loc="outside lower center", ncols=columns
         )
+
+
+def points(ax: Axes, x: ArrayLike, estimate: Estimate, label: str = "", **look: Any) -> None:
+    """Monte-Carlo estimates, with the intervals that their checks use."""
+    dots: dict[str, Any] = {"color": BLACK, "marker": "o", "markersize": 4, "linestyle": ""}
+    ax.errorbar(x, estimate.mean, estimate.margin, label=label, capsize=3, **dots | look)

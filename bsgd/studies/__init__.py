@@ -1,0 +1,1 @@
+"""The machinery of the book's own experiments, which go beyond the papers."""
