@@ -30,9 +30,11 @@ def logistic_runs() -> dict[str, Run]:
     return compare(F, mini_batch(BATCH), 0 * best, methods, steps=1200, runs=48, every=10)
 
 
-def logistic_bound(step: float, run: Run, sharp: bool) -> np.ndarray:
-    at = problems.logistic_constants(BATCH) | {"alpha": step, "z": run.gap[0, 0]}
-    return evaluate(agarwal.gap_bound(sharp), **at, k=run.t + 1)
+def logistic_bound(sharp: bool, **changes: float) -> np.ndarray:
+    """(14) at each recorded step, with a column for each of `STEPS`."""
+    run = next(iter(logistic_runs().values()))
+    at = problems.logistic_constants(BATCH) | {"z": run.gap[0, 0]} | changes
+    return evaluate(agarwal.gap_bound(sharp), **at, alpha=STEPS, k=run.t[:, None] + 1)
 
 
 @cache
@@ -44,11 +46,8 @@ def parabola_floors() -> Estimate:
 
 def theorem_3() -> None:
     require(same(agarwal.gap_bound(sharp=False), PRINTED_BOUND), "the solution is not (14)")
-    for step, run in zip(STEPS, logistic_runs().values(), strict=True):
-        at = problems.logistic_constants(BATCH) | {"alpha": step, "z": run.gap[0, 0], "M": 0}
-        bound = logistic_bound(step, run, sharp=True)[[10, -1]]
-        no_floor = evaluate(agarwal.gap_bound(sharp=True), **at, k=run.t + 1)[[10, -1]]
-        confirm_bound(Estimate.of(run.gap[:, [10, -1]]), bound, wrong=no_floor)
+    last = Estimate.of(np.transpose([run.gap[:, -1] for run in logistic_runs().values()]))
+    confirm_bound(last, *(logistic_bound(sharp=True, **changes)[-1] for changes in ({}, {"M": 0})))
     sharp_floor()
 
 

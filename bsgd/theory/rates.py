@@ -4,27 +4,16 @@ from functools import cache
 
 import sympy as sp
 
-from .symbols import alpha, t, z
+from .symbols import alpha, t
 
 a, tau, Gamma = sp.symbols("a tau Gamma", positive=True)
 curvature, beta = sp.symbols("lambda beta", positive=True)
 gap = sp.Function("z")(t)
 
 
-def drift(step: sp.Expr, noise: sp.Expr = Gamma) -> sp.Expr:
-    """The change of the expected gap in one small step, when φ has variance `noise`."""
-    return -2 * step * curvature * gap + step**2 * curvature * noise / 2
-
-
-@cache
-def harmonic() -> sp.Expr:
-    """The expected gap under α = a/t, with t counted from τ, where the gap is z."""
-    start = sp.Symbol("C")
-    constant = sp.Symbol("K")
-    residual = (gap.diff(t) - drift(a / t)).subs(gap, constant / t).doit()
-    solution = sp.solve(residual, constant)[0] / t + start * t ** (-2 * a * curvature)
-    assert sp.simplify((gap.diff(t) - drift(a / t)).subs(gap, solution).doit()) == 0
-    return solution.subs(start, sp.solve(solution.subs(t, tau) - z, start)[0])
+def drift(step: sp.Expr) -> sp.Expr:
+    """The change of the expected gap in one small step, when φ has variance Γ."""
+    return -2 * step * curvature * gap + step**2 * curvature * Gamma / 2
 
 
 @cache
