@@ -12,7 +12,7 @@ OPEN = @echo; echo "Open this in a browser: file://$(CURDIR)/_build/html/index.h
 export PATH := $(BIN):$(PATH)
 export JUPYTER_PREFER_ENV_PATH := 1
 
-.PHONY: book site refresh lab test bench
+.PHONY: book site refresh lab test bench gpu
 
 book: $(READY)  ## Rerun every chapter and build the website. Tracked files stay as they are.
 	mkdir -p _build && sed 's/execute_notebooks: "off"/execute_notebooks: force/' _config.yml > _build/rerun.yml
@@ -39,7 +39,16 @@ test: site
 
 bench: $(READY)  ## Time bsgd beside its peers.
 	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt
-	$(BIN)/python benchmarks/panel.py
+	$(BIN)/python benchmarks/panel.py --every 1
+	$(BIN)/python benchmarks/goals.py
+	$(BIN)/python benchmarks/interfaces.py
+
+gpu: $(READY)  ## On a CUDA machine: the figures, the tests, agreement with the CPU, and timings.
+	$(BIN)/bsgd figures --out figures --device cuda
+	$(BIN)/pytest
+	$(BIN)/python benchmarks/agreement.py
+	$(BIN)/python -m pip install --quiet -r benchmarks/requirements.txt "jax[cuda13]"
+	XLA_PYTHON_CLIENT_PREALLOCATE=false $(BIN)/python benchmarks/panel.py --every 1 --device cuda
 
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -14,8 +14,13 @@ parse:
 
 sphinx:
   recursive_update: true
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc]
+  local_extensions:
+    plotly_script: chapters/_ext
   config:
+    autodoc_preserve_defaults: true
+    autodoc_typehints: none
+    default_role: literal
     html_static_path: [chapters/_static]
     html_css_files: [book.css]
     html_theme_options:

@@ -29,10 +29,14 @@ parts:
       - file: chapters/rates
       - file: chapters/budget
       - file: chapters/own-method
+      - file: chapters/large
+      - file: chapters/explorers
   - caption: Reference
     chapters:
       - file: chapters/ledger
       - file: chapters/reference/notation
       - file: chapters/reference/running
       - file: chapters/reference/package
+      - file: chapters/reference/api
       - file: chapters/reference/speed
+      - file: chapters/reference/bibliography

@@ -4,13 +4,14 @@ import argparse
 import statistics
 from dataclasses import replace
 
+import jax
 import jax_peer
 import numpy as np
 import torch
 from timing import machine, ratio, take_turns
 
-from bsgd import Quadratic, dense_matrix
 from bsgd.figures.setups import AS_PRINTED
+from bsgd.matrices import Dense, dense_matrix
 
 
 def check_same_work(ours: dict, theirs: np.ndarray) -> None:
@@ -26,13 +27,14 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=300)
     parser.add_argument("--every", type=int, default=10, help="record J this often")
     parser.add_argument("--rounds", type=int, default=11)
+    parser.add_argument("--device", default="cpu", help="for cuda, install JAX's CUDA build too")
     args = parser.parse_args()
 
     setup = replace(AS_PRINTED, d=args.d)
     exact, differences = (
         replace(setup.contest(name), steps=args.steps, every=args.every) for name in ("4", "4A")
     )
-    rows = torch.ones(len(exact.methods) * exact.runs, args.d)
+    rows = torch.ones(len(exact.methods) * exact.runs, args.d, device=args.device)
     A = dense_matrix(args.d)
     peers = {
         f"JAX, {gradient}, {layout}": jax_peer.panel(
@@ -42,18 +44,19 @@ def main() -> None:
         for layout, stacked in [("a product per method", False), ("one product", True)]
     }
     for peer in peers.values():
-        check_same_work(exact.run(device="cpu"), peer())
+        check_same_work(exact.run(device=args.device, progress=False), peer())
 
-    quadratic = Quadratic(A)
+    matrix = Dense(A)
     ours = {
-        "bsgd, Option 4": lambda: exact.run(device="cpu"),
-        "bsgd, Option 4A": lambda: differences.run(device="cpu"),
+        "bsgd, Option 4": lambda: exact.run(device=args.device, progress=False),
+        "bsgd, Option 4A": lambda: differences.run(device=args.device, progress=False),
         "bsgd, the product alone": lambda: [
-            quadratic.parts(rows)[0][0, 0].item() for _ in range(args.steps)
+            matrix.times(rows)[0, 0].item() for _ in range(args.steps)
         ],
     }
     seconds = take_turns(ours | peers, args.rounds)
-    print(f"{machine()}; d = {args.d}, J recorded every {args.every} steps")
+    print(f"{machine()}; bsgd on {args.device}, JAX on {jax.default_backend()}")
+    print(f"d = {args.d}, J recorded every {args.every} steps")
     print(f"{'':40}{'µs a step':>10}  time ÷ bsgd's Option 4 (quartiles)")
     for name, times in seconds.items():
         micros = statistics.median(times) / args.steps * 1e6

@@ -11,9 +11,10 @@ from .draws import Draws
 from .exact import expected_gap, largest_stable_step
 from .finite_sums import FiniteSum, MiniBatch, mini_batch
 from .loop import Method, compare, simulate
+from .matrices import Circulant, dense_matrix
 from .measurements import CentralDifferences, GrowingNoise, NoisyGradient
 from .objectives import Example1, Function, Objective, Point
-from .quadratics import Quadratic, QuadraticLogSumExp, dense_matrix
+from .quadratics import Quadratic, QuadraticLogSumExp
 from .results import Run
 from .rules import Nesterov, heavy_ball
 from .schedules import PowerLaw
@@ -25,6 +26,7 @@ __all__ = [
     "Bernoulli",
     "CentralDifferences",
     "Choice",
+    "Circulant",
     "Draws",
     "Example1",
     "FiniteSum",

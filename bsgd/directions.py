@@ -110,9 +110,8 @@ def sample(
     if start.ndim != 1:
         raise ValueError(f"theta must be one point, of shape (d,); got {tuple(start.shape)}.")
     require_memory(8 * samples * start.nbytes, device, "ask for fewer samples")
-    parts = [part.expand(1, samples, -1) for part in J.parts(start[None, None])]
-    point = Point(J, start.repeat(1, samples, 1), parts)
+    point = Point(J, start[None, None]).view(lambda one: one.expand(1, samples, -1))
     draws = Draws(seed, samples, start.dtype, device)
     with torch.no_grad():
-        t, out = as_count("t", t, least=0), torch.empty_like(point.theta)
+        t, out = as_count("t", t, least=0), start.new_empty(point.theta.shape)
         return 0 - estimate(direction, point, t, draws, out)[0].cpu().numpy()  # 0 - x has no -0.0

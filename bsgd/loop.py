@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 import torch
@@ -113,12 +114,14 @@ def _descend(
     alphas = [Checked("step", method.step, NON_NEGATIVE) for method in methods]
     moves = [stepper(m.rule, theta[k], slope[k], alphas[k](0)) for k, m in enumerate(methods)]
     directions = [method.direction or direction for method in methods]
-    groups = [(rows, directions[rows.start], slope[rows]) for rows in _alike(directions)]
+    groups = [
+        (itemgetter(rows), directions[rows.start], slope[rows]) for rows in _alike(directions)
+    ]
     steps = int(recorder.t[-1])
     for t in counted(steps, progress):
         point = Point(J, theta)
         for rows, shared, out in groups:
-            estimate(shared, point[rows] if len(groups) > 1 else point, t, draws, out)
+            estimate(shared, point.view(rows) if len(groups) > 1 else point, t, draws, out)
         recorder.note(point, t)
         with torch.inference_mode():
             for move, alpha in zip(moves, alphas, strict=True):

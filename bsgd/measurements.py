@@ -61,7 +61,7 @@ class NoisyGradient:
         return 1.0
 
     def __call__(self, point: Point, choice: Choice, t: int, draws: Draws) -> Tensor:
-        return self.noise.added_to(choice.take(point.gradient), point, t, draws, self.gain(t))
+        return self.noise.added_to(point.slopes(choice), point, t, draws, self.gain(t))
 
 
 @dataclass(init=False)

@@ -13,6 +13,8 @@ from torch import Tensor
 from .blocks import Choice
 from .inputs import Array, as_number, as_tensor
 
+Transform = Callable[[Tensor], Tensor]
+
 PROBE_ELEMENTS = 2**19  # the most numbers in one batch of probes, which bounds its memory
 
 
@@ -32,12 +34,25 @@ def gradient_of(values_at: Callable[[Tensor], Tensor], theta: Tensor) -> tuple[T
 class Point:
     """J at a stack of iterates `theta`, of shape (methods, runs, d). Nothing is computed twice."""
 
-    def __init__(self, J: Objective, theta: Tensor, parts: list[Tensor] | None = None) -> None:
+    def __init__(self, J: Objective, theta: Tensor) -> None:
         self.J, self.theta, self.d = J, theta, theta.shape[-1]
-        self.parts = J.parts(theta) if parts is None else parts
+        self._whole: tuple[Point, Transform] | None = None
+        self._shared: dict[Transform, Tensor] = {}
 
-    def __getitem__(self, methods: slice) -> Point:
-        return Point(self.J, self.theta[methods], [part[methods] for part in self.parts])
+    def view(self, part: Transform) -> Point:
+        """Some of these iterates, or copies of them, with the costly terms kept in common."""
+        point = Point(self.J, part(self.theta))
+        point._whole = self, part
+        return point
+
+    def shared(self, term: Transform) -> Tensor:
+        """term(θ), computed at most once for the value, the slopes and all the methods."""
+        if self._whole:
+            whole, part = self._whole
+            return part(whole.shared(term))
+        if term not in self._shared:
+            self._shared[term] = term(self.theta)
+        return self._shared[term]
 
     @cached_property
     def value(self) -> Tensor:
@@ -46,6 +61,9 @@ class Point:
     @cached_property
     def gradient(self) -> Tensor:
         return self.J.gradient_at(self)
+
+    def slopes(self, choice: Choice) -> Tensor:
+        return self.J.slopes_at(self, choice)
 
     def differences(self, c: float, choice: Choice) -> Tensor:
         return self.J.differences_at(self, c, choice)
@@ -68,10 +86,6 @@ class Objective:
     def gradient(self, theta: Array) -> np.ndarray:
         return Point(self, self.points("theta", theta)).gradient.numpy()
 
-    def parts(self, theta: Tensor) -> list[Tensor]:
-        """Costly terms that the value, the gradient and the differences have in common."""
-        return []
-
     def value_at(self, point: Point) -> Tensor:
         raise NotImplementedError
 
@@ -79,17 +93,23 @@ class Objective:
         point.value, gradient = gradient_of(lambda theta: Point(self, theta).value, point.theta)
         return gradient
 
+    def slopes_at(self, point: Point, choice: Choice) -> Tensor:
+        return choice.take(point.gradient)
+
     def differences_at(self, point: Point, c: float, choice: Choice) -> Tensor:
         """Equation (35), from two real evaluations for each chosen coordinate."""
-        theta = point.theta
-        coordinates = choice.take(torch.arange(point.d, device=theta.device).expand_as(theta))
-        weights = torch.as_tensor(choice.weights, device=theta.device).expand_as(coordinates)
-        slopes = theta.new_zeros(coordinates.shape)
-        for batch in weights.nonzero().split(max(1, PROBE_ELEMENTS // point.d)):
+        rows = point.theta.reshape(-1, point.d)
+        coordinates = choice.take(torch.arange(point.d, device=rows.device).expand_as(point.theta))
+        if isinstance(choice.weights, Tensor):  # counting these makes a GPU wait for the host
+            wanted = choice.weights.expand_as(coordinates).flatten().nonzero()[:, 0]
+        else:
+            wanted = torch.arange(coordinates.numel(), device=rows.device)
+        slopes, moved = rows.new_zeros(coordinates.numel()), coordinates.flatten()
+        for batch in wanted.split(max(1, PROBE_ELEMENTS // point.d)):
             if len(batch):
-                where = batch.unbind(1)
-                slopes[where] = self._difference(theta[where[:-1]], coordinates[where], c)
-        return slopes
+                probes = rows.index_select(0, batch // coordinates.shape[-1])
+                slopes[batch] = self._difference(probes, moved[batch], c)
+        return slopes.view(coordinates.shape)
 
     def _difference(self, probes: Tensor, coordinates: Tensor, c: float) -> Tensor:
         moved = coordinates[:, None]

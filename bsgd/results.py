@@ -95,4 +95,5 @@ class Recorder:
         broken = ~np.isfinite(value)
         # A run that came back, or that travelled far to a lower J, has not diverged.
         escaped = (left_at <= self.t[-1]) & (broken[:, -1] | (value[:, -1] > value[:, 0]))
-        return np.where(escaped, left_at, np.where(broken[:, -1], self.t[broken.argmax(1)], -1))
+        broken_at = np.where(broken[:, -1], self.t[broken.argmax(1)], self.t[-1] + 1)
+        return np.where(escaped | broken[:, -1], np.minimum(left_at, broken_at), -1)

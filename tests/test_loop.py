@@ -175,7 +175,7 @@ def on_meta(monkeypatch):
 @pytest.mark.parametrize("name", OPTIONS)
 def test_no_tensor_is_left_on_another_device(on_meta, name):
     phi = direction(name, noise=bsgd.GrowingNoise(0.1))
-    objectives = [J, bsgd.Quadratic(A)] + [bsgd.Function(section_5)] * (name[-1] != "A")
+    objectives = [J, bsgd.Quadratic(A)] + [bsgd.Function(section_5)] * (name != "4A")
     for objective in objectives:
         assert set(on_meta(objective, phi).values()) == {"meta"}
 

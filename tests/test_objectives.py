@@ -3,13 +3,15 @@ import pickle
 
 import numpy as np
 import pytest
+import scipy.linalg
 import scipy.optimize
 import torch
-from helpers import THETA, A, section_5
+from helpers import THETA, A, direction, section_5
 from hypothesis import given
 from hypothesis import strategies as st
 
 import bsgd
+from bsgd.matrices import Dense
 
 
 @given(st.integers(1, 12), st.integers(0, 999), st.floats(1e-3, 50), st.floats(0.1, 30))
@@ -96,3 +98,29 @@ def test_a_function_that_returns_a_coordinate_has_the_right_differences():
         bsgd.Function(lambda x: x[0]), bsgd.option("1A", increment=1), [0, 0], samples=2
     )
     np.testing.assert_array_equal(phi, [[-1, 0], [-1, 0]])
+
+
+@pytest.mark.parametrize("d", [1, 2, 7, 64])
+def test_a_circulant_matrix_acts_as_its_dense_form(d):
+    free = bsgd.QuadraticLogSumExp(bsgd.Circulant(d))
+    H = bsgd.Quadratic(bsgd.Circulant(d)).hessian()
+    np.testing.assert_allclose(H, scipy.linalg.circulant(H[0]), atol=1e-12)
+    assert np.linalg.cond(H) == pytest.approx(100 if d > 1 else 1)
+    direction, theta = bsgd.option("4A", rho=0.5, noise=1, increment=0.1), np.arange(d)
+    gaps = [
+        bsgd.simulate(J, direction, theta, step=0.01, steps=20, runs=2).gap
+        for J in (free, bsgd.QuadraticLogSumExp(H / 2))
+    ]
+    np.testing.assert_allclose(*gaps)
+
+
+@pytest.mark.parametrize("name", ["2", "3", "2A", "3A"])
+def test_a_few_coordinates_need_only_their_rows(name, monkeypatch):
+    matrix, products = bsgd.dense_matrix(200), []
+    J, times = bsgd.QuadraticLogSumExp(matrix), Dense.times
+    plain = bsgd.Function(lambda theta: section_5(theta, matrix), minimum=J.minimum)
+    monkeypatch.setattr(Dense, "times", lambda *both: products.append(1) or times(*both))
+    settings = {"step": 1e-4, "steps": 50, "runs": 3, "every": 50}
+    gaps = [bsgd.simulate(x, direction(name), np.ones(200), **settings).gap for x in (J, plain)]
+    np.testing.assert_allclose(*gaps)
+    assert len(products) == 3  # the check of the start, and the two records

@@ -112,3 +112,17 @@ def test_the_phone_menu_opens(visit):
     page.locator("a[href='chapters/options.html']:visible").first.click()
     page.wait_for_url("**/options.html")
     page.wait_for_load_state("networkidle")
+
+
+@pytest.mark.parametrize("width", [DESKTOP, PHONE])
+def test_every_slider_redraws_its_figure(visit, width):
+    plots = visit("chapters/explorers", width).locator(".js-plotly-plot").all()
+    assert len(plots) == 2
+    for plot in plots:
+        rails = plot.locator(".slider-rail-touch-rect").all()
+        assert len(rails) >= 2
+        for rail in reversed(rails):  # p comes last, since at p = 0 the slider for τ does nothing
+            before = [line.get_attribute("d") for line in plot.locator(".js-line").all()]
+            rail.click(position={"x": 3, "y": 8}, force=True)
+            plot.page.wait_for_timeout(300)
+            assert [line.get_attribute("d") for line in plot.locator(".js-line").all()] != before

@@ -9,7 +9,8 @@ import sympy as sp
 from ..directions import option, sample
 from ..evidence import Estimate, confirm_bound, require
 from ..loop import simulate
-from ..quadratics import QuadraticLogSumExp, dense_matrix
+from ..matrices import dense_matrix
+from ..quadratics import QuadraticLogSumExp
 from ..schedules import PowerLaw
 from ..theory import descent, differences, evaluate, moments
 from ..theory.symbols import C1, L, alpha, b, same, sigma, theta, z

@@ -16,7 +16,8 @@ from joblib import Parallel, delayed
 from ..directions import Direction, option
 from ..inputs import Device, as_device
 from ..loop import Method, compare
-from ..quadratics import Quadratic, QuadraticLogSumExp, dense_matrix
+from ..matrices import dense_matrix
+from ..quadratics import Quadratic, QuadraticLogSumExp
 from ..results import Run
 from ..rules import Nesterov, Rule, heavy_ball
 from ..schedules import PowerLaw, Schedule
