@@ -4,6 +4,8 @@ One loop, θ ← θ + α·φ, and three independent choices: a *block* picks the
 *measurement* reads their slopes, and a *rule* takes the step. Equation numbers are the paper's.
 """
 
+from . import optim
+from .blackbox import minimize
 from .blocks import AllCoordinates, Bernoulli, Choice, WithReplacement
 from .directions import BatchDirection, option, sample
 from .draws import Draws
@@ -38,6 +40,8 @@ __all__ = [
     "compare",
     "dense_matrix",
     "heavy_ball",
+    "minimize",
+    "optim",
     "option",
     "sample",
     "simulate",

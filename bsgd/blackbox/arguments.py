@@ -1,0 +1,85 @@
+"""SciPy's many ways to pass bounds, gradients, callbacks and workers, each reduced to one."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from ..inputs import Array, as_count, as_tensor
+from .oracle import Map
+
+
+def as_start(x0: Array) -> np.ndarray:
+    """A float64 copy, since narrower floats would round the probes away."""
+    x = np.atleast_1d(as_tensor("x0", x0).numpy()).astype(float)
+    if x.ndim != 1 or x.size == 0:
+        raise ValueError(f"x0 must be a vector of one or more numbers; got shape {x.shape}.")
+    return x
+
+
+def as_box(bounds: Any, d: int) -> tuple[np.ndarray, np.ndarray]:
+    """Lower and upper limits, from None, `scipy.optimize.Bounds` or (low, high) pairs."""
+    if bounds is None:
+        bounds = [(None, None)]
+    try:
+        sides = (bounds.lb, bounds.ub) if hasattr(bounds, "lb") else zip(*bounds, strict=True)
+        lower, upper = (
+            np.broadcast_to(np.array([end if v is None else v for v in side], float).ravel(), d)
+            for side, end in zip(sides, (-np.inf, np.inf), strict=True)
+        )
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"bounds must be a Bounds or {d} (low, high) pairs, with None for no limit."
+        ) from error
+    if not np.all((lower <= upper) & (lower < np.inf) & (upper > -np.inf)):
+        raise ValueError("bounds leave no room, or hold NaN; give pairs with low ≤ high.")
+    return lower.copy(), upper.copy()
+
+
+def as_functions(fun: Any, jac: Any) -> tuple[Callable, Callable | bool]:
+    if not callable(fun):
+        raise TypeError(f"fun must be a function from a NumPy vector to a number; got {fun!r}.")
+    # For jac=True SciPy wraps fun in a cache, which would repeat one sample of the noise.
+    if type(fun).__name__ == "MemoizeJac" and hasattr(jac, "__self__"):
+        return jac.__self__.fun, True
+    if not (callable(jac) or jac is None or isinstance(jac, bool)):
+        raise TypeError(f"jac must be a function, True, or None for differences; got {jac!r}.")
+    return fun, jac or False
+
+
+def as_seed(seed: Any) -> int:
+    if seed is None or isinstance(seed, np.random.Generator):
+        return int(np.random.default_rng(seed).integers(2**63))
+    return as_count("seed", seed, least=0)
+
+
+def wants_result(callback: Any) -> bool:
+    """SciPy's rule: a lone parameter named `intermediate_result` gets a result, any other x."""
+    if not callable(callback):
+        raise TypeError(f"callback must be a function or None; got {callback!r}.")
+    try:
+        return set(inspect.signature(callback).parameters) == {"intermediate_result"}
+    except ValueError:  # some built-ins have no signature
+        return False
+
+
+@contextmanager
+def as_map(workers: Any) -> Iterator[Map | None]:
+    """The caller's map, a pool that lasts for this run, or None to stay in this process."""
+    if callable(workers):
+        yield workers
+    elif workers != -1 and as_count("workers (unless -1 or a map)", workers) == 1:
+        yield None
+    else:
+        from joblib.externals import loky  # unlike multiprocessing, it can send a lambda
+
+        count = loky.cpu_count() if workers == -1 else int(workers)
+        pool = loky.ProcessPoolExecutor(count)
+        try:
+            yield lambda task, jobs: pool.map(
+                task, jobs, chunksize=1 + len(list(jobs)) // (4 * count)
+            )
+        finally:
+            pool.shutdown(kill_workers=True)

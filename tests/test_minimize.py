@@ -1,0 +1,147 @@
+"""`minimize` finds minima that are known in closed form, under default settings."""
+
+import numpy as np
+import pytest
+import scipy.optimize
+from helpers import settings
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bsgd
+from bsgd.blackbox.status import Status
+from bsgd.evidence import Estimate
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def bowl(x):
+    return float(((x - 1) ** 2).sum())
+
+
+def noisy(f, noise, seed=0):
+    rng = np.random.default_rng(seed)
+    return lambda x: f(x) + noise * rng.normal()
+
+
+SHAPES = {
+    "quadratic": bowl,
+    "exponential": lambda x: (np.expm1(x - 1) - (x - 1)).sum(),
+    "two parabolas": lambda x: (np.where(x > 1, 20, 1) * (x - 1) ** 2).sum(),
+    "well": lambda x: 3 - 3 * np.exp(-bowl(x) / 4),
+    "valley": scipy.optimize.rosen,
+}
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_without_noise_it_converges_and_stops_early(shape):
+    result = bsgd.minimize(SHAPES[shape], [0, 0.3, 2], maxfev=20_000)
+    assert result.x == pytest.approx(1, abs=1e-5)
+    assert (result.status, result.fun_se) == (Status.CONVERGED, 0)
+    assert result.nfev < (10_000 if shape == "valley" else 2500)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_with_noise_it_ends_far_below_the_noise(shape):
+    result = bsgd.minimize(noisy(SHAPES[shape], 0.05), [0, 0.3, 2])
+    assert SHAPES[shape](result.x) < 0.05 / 10
+    assert result.status == Status.SETTLED
+
+
+@settings(max_examples=15)
+@given(st.lists(st.integers(-4, 4), min_size=1, max_size=3), st.integers(-8, 8))
+def test_units_of_the_coordinates_and_of_the_value_do_not_matter(powers, power):
+    units, shape = 10.0 ** np.array(powers), noisy(SHAPES["exponential"], 0.01)
+    result = bsgd.minimize(lambda x: 10.0**power * shape(x / units), 0 * units)
+    assert result.x / units == pytest.approx(1, abs=0.05)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6))
+def test_it_agrees_with_bounded_least_squares_and_never_leaves_the_box(seed):
+    rng = np.random.default_rng(seed)
+    A, b = rng.normal(size=(8, 4)), rng.normal(size=8)
+    low = rng.uniform(-1, 0, 4)
+    high = low + rng.uniform(0.01, 1, 4)
+
+    def fun(x):
+        assert np.all((low <= x) & (x <= high))
+        return ((A @ x - b) ** 2).sum()
+
+    exact = scipy.optimize.lsq_linear(A, b, (low, high), method="bvls").x
+    bounds = scipy.optimize.Bounds(low, high)
+    assert bsgd.minimize(fun, low, bounds=bounds).x == pytest.approx(exact, abs=1e-5)
+    rough = bsgd.minimize(noisy(fun, 1e-3), high, bounds=bounds, maxfev=2000)
+    assert rough.x == pytest.approx(exact, abs=0.02)
+
+
+def test_the_value_is_unbiased_and_its_standard_error_is_true():
+    results = [bsgd.minimize(noisy(bowl, 1, seed), [0], maxfev=400) for seed in range(60)]
+    misses = np.array([r.fun - bowl(r.x) for r in results])
+    assert Estimate.of(misses).agrees_with(0)
+    assert Estimate.of(misses**2 - [r.fun_se**2 for r in results]).agrees_with(0)
+
+
+def test_noise_in_proportion_to_the_value_does_not_stall_it():
+    rng = np.random.default_rng(0)
+    result = bsgd.minimize(lambda x: bowl(x) * rng.normal(1, 0.2), np.zeros(3))
+    assert bowl(result.x) < 1e-6
+
+
+def test_a_yes_or_no_outcome_is_enough():
+    rng = np.random.default_rng(0)
+    result = bsgd.minimize(lambda x: rng.random() > 0.9 * np.exp(-bowl(x) / 4), [0, 0], maxfev=5000)
+    assert bowl(result.x) < 0.3
+
+
+@pytest.mark.parametrize(
+    "fun",
+    [
+        lambda x: np.float32(1e4 + bowl(x)),
+        lambda x: ((x.astype(np.float32) + 1000 - 1001) ** 2).sum(),
+        lambda x: round(bowl(x), 1),
+    ],
+    ids=["float32 value", "float32 point", "one decimal"],
+)
+def test_rounding_does_not_hide_the_slope(fun):
+    assert bsgd.minimize(fun, np.zeros(2, np.float32)).x == pytest.approx(1, abs=0.01)
+
+
+@pytest.mark.parametrize("noise", [0, 0.5])
+@pytest.mark.parametrize("paired", [False, True])
+def test_gradients_work_with_values_too_noisy_to_help(noise, paired):
+    rng, curvature = np.random.default_rng(0), np.geomspace(1, 100, 50)
+    value = noisy(lambda x: curvature @ (x - 1) ** 2, 100)
+
+    def slope(x):
+        return 2 * curvature * (x - 1) + noise * rng.normal(size=50)
+
+    fun, jac = ((lambda x: (value(x), slope(x))), True) if paired else (value, slope)
+    result = bsgd.minimize(fun, np.zeros(50), jac=jac, maxfev=1500)
+    assert result.x == pytest.approx(1, abs=0.05 if noise else 1e-4)
+
+
+def test_small_blocks_converge_and_probe_only_their_share():
+    result = bsgd.minimize(noisy(bowl, 0.1), np.zeros(20), rho=0.25, maxfev=6000)
+    assert bowl(result.x) < 0.01
+    assert result.nfev / result.nit < 4 * 20 / 2
+
+
+def test_a_budget_of_ten_values_a_coordinate_still_makes_progress():
+    assert bowl(bsgd.minimize(bowl, np.zeros(500), maxfev=5000).x) < 500 / 4
+
+
+@pytest.mark.parametrize("name", ["1", "1A"])
+def test_given_schedules_reproduce_simulate(name):
+    J, start = bsgd.QuadraticLogSumExp([[2, 0.5], [0.5, 1]]), [1.0, -2.0]
+    step = bsgd.PowerLaw(0.1, tau=5)
+    c = {"increment": bsgd.PowerLaw(0.9, power=0.3)} if name == "1A" else {}
+    expected = bsgd.simulate(J, bsgd.option(name, **c), start, step=step, steps=7).theta[0]
+    result = bsgd.minimize(J, start, step=step, maxiter=7, **(c or {"jac": J.gradient}))
+    assert result.x == pytest.approx(expected, rel=1e-10)
+    assert result.status == Status.COMPLETED
+
+
+def test_given_schedules_weight_a_bernoulli_block_by_one_over_rho():
+    x = bsgd.minimize(np.sum, np.zeros(1000), step=1, increment=1, rho=0.25, maxiter=1).x
+    assert set(x) == {0, -4}
+    assert Estimate.of(x).agrees_with(-1)

@@ -1,0 +1,206 @@
+import copy
+import io
+
+import pytest
+import torch
+from helpers import settings
+from hypothesis import given
+from hypothesis import strategies as st
+from torch import nn
+
+import bsgd
+from bsgd.evidence import Estimate
+from bsgd.optim import BatchSGD, FiniteDifferenceSGD
+
+both = pytest.mark.parametrize("kind", [BatchSGD, FiniteDifferenceSGD])
+X = torch.randn(8, 3, generator=torch.Generator().manual_seed(0))
+
+
+@pytest.fixture(autouse=True)
+def own_random_state():
+    with torch.random.fork_rng([]):
+        torch.manual_seed(0)
+        yield
+
+
+def network(*middle, dtype=torch.float64):
+    return nn.Sequential(nn.Linear(3, 3), *middle, nn.Tanh(), nn.Linear(3, 1)).to(dtype)
+
+
+def loss_of(model):
+    return (model(X.to(next(model.parameters()).dtype)).double() - 1).square().mean()
+
+
+def train(optimiser, loss, steps=1, scheduler=None):
+    for _ in range(steps):
+        if isinstance(optimiser, FiniteDifferenceSGD):
+            optimiser.step(loss)
+        else:
+            optimiser.zero_grad()
+            loss().backward()
+            optimiser.step()
+        if scheduler:
+            scheduler.step()
+
+
+def flat(model):
+    return torch.cat([value.double().flatten() for value in model.state_dict().values()])
+
+
+@both
+@pytest.mark.parametrize("middle", [[], [nn.Dropout(), nn.BatchNorm1d(3)]], ids=["plain", "noisy"])
+def test_with_every_coordinate_it_is_torchs_sgd_dropout_and_batch_norm_included(kind, middle):
+    ours = network(*middle)
+    theirs, ends = copy.deepcopy(ours), []
+    narrow = {"increment": 1e-6} if kind is FiniteDifferenceSGD else {}
+    optimisers = (
+        kind(ours.parameters(), 0.1, 1, **narrow),
+        torch.optim.SGD(theirs.parameters(), 0.1),
+    )
+    for model, optimiser in zip((ours, theirs), optimisers, strict=True):
+        torch.manual_seed(1)
+        scheduler = torch.optim.lr_scheduler.LambdaLR(optimiser, bsgd.PowerLaw(1))
+        train(optimiser, lambda model=model: loss_of(model), 3, scheduler)
+        ends.append(torch.get_rng_state())
+    assert torch.allclose(flat(ours), flat(theirs), atol=1e-7)
+    assert torch.equal(*ends)
+
+
+def test_a_buffer_that_feeds_the_output_is_the_same_in_both_probes():
+    class Counter(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.calls = nn.Buffer(torch.zeros(()))
+            self.weight = nn.Parameter(torch.zeros(2))
+
+        def forward(self):
+            self.calls = self.calls + 1
+            return self.weight.sum() + 100 * self.calls
+
+    model = Counter()
+    assert FiniteDifferenceSGD(model.parameters(), 1, rho=1, increment=0.5).step(model) == 100
+    assert model.weight.tolist() == [-1, -1] and model.calls == 1
+
+
+@both
+@settings(max_examples=5)
+@given(rho=st.floats(0.1, 0.9), rescale=st.booleans(), seed=st.integers(0, 2**64))
+def test_each_weight_moves_with_probability_rho(kind, rho, rescale, seed):
+    a, b = (torch.zeros(20, 10, dtype=torch.float64).T.requires_grad_() for _ in range(2))
+    train(kind([a, b], 1, rho, seed=seed, rescale=rescale), lambda: a.sum() + b.sum())
+    moved = torch.cat([a, b]).detach().flatten()
+    assert moved[moved != 0].numpy() == pytest.approx(-1 / rho if rescale else -1)
+    assert Estimate.of(moved != 0).agrees_with(rho) and not torch.equal(a, b)
+
+
+def test_only_chosen_weights_are_probed_and_no_graph_is_built():
+    theta, calls = torch.zeros(100, requires_grad=True), []
+    optimiser = FiniteDifferenceSGD([theta], 1, rho=0.2)
+    optimiser.step(lambda: calls.append(torch.is_grad_enabled()) or theta.sum())
+    assert calls == [False] * (2 * int(theta.count_nonzero()) + 1)
+
+
+@both
+def test_groups_frozen_and_unused_parameters(kind):
+    fast, slow, unused, frozen = (torch.ones(3, requires_grad=True) for _ in range(4))
+    frozen.requires_grad_(False).grad = torch.ones(3)
+    optimiser = kind([{"params": [fast, unused, frozen]}], lr=0.5, rho=1)
+    optimiser.add_param_group({"params": slow, "lr": 0.25})
+    train(optimiser, lambda: (fast + slow + frozen).double().sum())
+    ends = [p.mean().item() for p in (fast, slow, unused, frozen)]
+    assert ends == pytest.approx([0.5, 0.75, 1, 1], abs=1e-4)
+
+
+def test_sparse_gradients_and_a_closure():
+    table = nn.Embedding(4, 2, sparse=True)
+    before = table.weight.detach().clone()
+    BatchSGD(table.parameters(), 1, rho=1).step(lambda: table(torch.tensor(2)).sum().backward())
+    assert (before - table.weight).sum(1).tolist() == pytest.approx([0, 0, 2, 0])
+
+
+@both
+@pytest.mark.parametrize("dtype", [torch.float64, torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("rho", [0.5, bsgd.PowerLaw(0.9, tau=4)], ids=["constant", "schedule"])
+def test_a_run_continues_bit_for_bit_from_a_file(kind, dtype, rho):
+    model, other, file = network(dtype=dtype), network(dtype=dtype), io.BytesIO()
+    optimiser = kind(model.parameters(), 0.05, rho, seed=2**40 + 1)
+    train(optimiser, lambda: loss_of(model), 3)
+    torch.save((model.state_dict(), optimiser.state_dict()), file)
+    train(optimiser, lambda: loss_of(model), 3)
+
+    weights, state = torch.load(io.BytesIO(file.getvalue()), weights_only=True)
+    other.load_state_dict(weights)
+    resumed = kind(other.parameters(), 9, rho)
+    resumed.load_state_dict(state)
+    train(resumed, lambda: loss_of(other), 3)
+    assert torch.equal(flat(model), flat(other))
+
+
+def test_a_foreign_state_or_a_missing_schedule_is_refused():
+    params = [torch.ones(1, requires_grad=True)]
+    for other in (torch.optim.SGD(params), FiniteDifferenceSGD(params, 1)):
+        with pytest.raises(ValueError, match="format 1"):
+            BatchSGD(params, 1).load_state_dict(other.state_dict())
+    with pytest.raises(ValueError, match="pass that schedule"):
+        BatchSGD(params, 1).load_state_dict(BatchSGD(params, 1, lambda t: 0.5).state_dict())
+
+
+@both
+def test_seeds_repeat_and_the_global_state_is_untouched(kind):
+    def run(seed):
+        theta = torch.zeros(30, requires_grad=True)
+        train(kind([theta], 1, seed=seed), theta.sum, 2)
+        return theta.tolist()
+
+    before = torch.get_rng_state()
+    assert run(0) == run(0) != run(1)
+    assert torch.equal(before, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])
+def test_probes_leave_no_drift_and_survive_rounding(dtype):
+    theta = (torch.randn(40) * 100).to(dtype).requires_grad_()
+    before = theta.detach().clone()
+    train(FiniteDifferenceSGD([theta], 0, rho=1, increment=0.3), lambda: theta.double().sum(), 3)
+    assert torch.equal(theta, before)
+    train(FiniteDifferenceSGD([theta], 8, rho=1, increment=1e-9), lambda: theta.double().sum())
+    assert torch.equal(theta, before - 8)
+
+
+def test_an_interrupted_probe_restores_the_weight_and_the_hooks():
+    theta = torch.ones(3, requires_grad=True)
+
+    def interrupted():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        FiniteDifferenceSGD([theta], 1, rho=1).step(interrupted)
+    assert theta.tolist() == [1, 1, 1] and not nn.modules.module._global_forward_pre_hooks
+
+
+def test_a_useless_probe_warns_and_moves_nothing():
+    theta = torch.zeros(3, requires_grad=True)
+    optimiser = FiniteDifferenceSGD([theta], 1, rho=1)
+    with pytest.warns(RuntimeWarning, match="NaN"):
+        optimiser.step(lambda: theta.sqrt().sum())
+    with pytest.warns(RuntimeWarning, match="raise increment"):
+        optimiser.step(lambda: 1e9 + theta.sum())
+    assert not theta.any()
+
+
+def test_a_staircase_loss_is_descended():
+    theta = torch.zeros(5, requires_grad=True)
+    optimiser = FiniteDifferenceSGD([theta], 0.2, rho=0.5, increment=1)
+    train(optimiser, lambda: (theta - 3).round().abs().sum(), 60)
+    assert theta.round().tolist() == [3] * 5
+
+
+@pytest.mark.parametrize("bad", [{"lr": -1}, {"rho": 20}, {"seed": 0.5}, {"increment": 0}])
+def test_bad_settings_are_named_in_any_group(bad):
+    params = [torch.ones(1, requires_grad=True)]
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        FiniteDifferenceSGD(params, **{"lr": 1} | bad)
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        FiniteDifferenceSGD([{"params": params} | bad], lr=1)
+    with pytest.raises(TypeError, match="closure"):
+        FiniteDifferenceSGD(params, lr=1).step()
