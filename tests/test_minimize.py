@@ -87,6 +87,13 @@ def test_noise_in_proportion_to_the_value_does_not_stall_it():
     assert bowl(result.x) < 1e-6
 
 
+def test_a_jump_in_the_level_of_fun_does_not_freeze_it():
+    first = bsgd.minimize(noisy(bowl, 0.1), [0, 0])
+    moved = noisy(lambda x: 50 + bowl(x - 0.001), 0.1, seed=1)
+    more = bsgd.minimize(moved, first.x, resume=first, maxfev=4000)
+    assert more.x == pytest.approx(1.001, abs=3e-4)
+
+
 def test_a_yes_or_no_outcome_is_enough():
     rng = np.random.default_rng(0)
     result = bsgd.minimize(lambda x: rng.random() > 0.9 * np.exp(-bowl(x) / 4), [0, 0], maxfev=5000)

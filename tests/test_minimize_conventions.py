@@ -6,7 +6,6 @@ import pickle
 import random
 import subprocess
 import sys
-from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -17,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import Bounds, rosen
 from test_minimize import bowl, noisy
+from tqdm import tqdm
 
 import bsgd
 from bsgd.blackbox.status import Status
@@ -228,8 +228,7 @@ def test_an_interrupted_run_keeps_its_progress_and_goes_on(mode, ending):
 
 
 def test_a_second_interrupt_still_returns():
-    with suppress(KeyboardInterrupt):
-        result = bsgd.minimize(failing(rosen, range(200, 999), KeyboardInterrupt()), [-1.2, 1])
+    result = bsgd.minimize(failing(rosen, range(200, 999), KeyboardInterrupt()), [-1.2, 1])
     assert rosen(result.x) < rosen([-1.2, 1]) and np.isnan(result.fun)
 
 
@@ -239,6 +238,16 @@ def test_two_halves_make_the_whole_run(mode):
         return bsgd.minimize(rosen, [0, 0, 0], maxiter=steps, maxfev=10**6, resume=resume, **mode)
 
     assert np.array_equal(run(5, resume=pickle.loads(pickle.dumps(run(5)))).x, run(10).x)
+
+
+@pytest.mark.parametrize("progress", [True, False])
+def test_the_progress_bar_counts_evaluations(progress, monkeypatch, capsys):
+    def at_once(**settings):
+        return tqdm(**{"disable": False} | settings | {"delay": 0, "leave": True})
+
+    monkeypatch.setattr("bsgd.blackbox.api.tqdm", at_once)
+    result = bsgd.minimize(bowl, [0], progress=progress)
+    assert (f"{result.nfev}/1000" in capsys.readouterr().err) == progress
 
 
 def test_vectorised_calls_get_points_as_columns():

@@ -29,7 +29,7 @@ class Stepper:
         self.sensor = sensor
         self.velocity = np.zeros_like(sensor.increment)
         self.stiffness = 1.0  # the largest curvature met along a step, in units of `scale`
-        self.caution = 1.0
+        self.caution = 1.0  # shortens the steps for a while after one has overshot
         self.last: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None  # slopes, φ, direction
 
     def settle(self, oracle: Oracle, reading: Reading, k: int) -> np.ndarray:
@@ -37,7 +37,8 @@ class Stepper:
         c, self.last = self.sensor.increment, None
         calm = WANDER * c * reading.scale / reading.errors / (k + 3) ** DECAY
         gain = np.minimum(calm, GAIN / self.stiffness / np.sqrt(1 + k / 50))
-        push = np.clip(gain * reading.slopes / reading.scale, -4 * c, 4 * c)
+        self.caution = min(1, 1.05 * self.caution)
+        push = np.clip(self.caution * gain * reading.slopes / reading.scale, -4 * c, 4 * c)
         return oracle.clip(reading.x + MOMENTUM * self.velocity - (1 - MOMENTUM) * push)
 
     def travel(self, oracle: Oracle, reading: Reading, slopes: np.ndarray) -> np.ndarray | None:

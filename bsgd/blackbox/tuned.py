@@ -4,6 +4,8 @@ While the slopes stand clear of their noise it *travels*, by steps of measured l
 are lost in the noise it *settles*: the steps shrink, and the answer is the mean of the iterates.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from .calibration import EPSILON, TINY
@@ -15,12 +17,14 @@ from .steps import Reading, Stepper
 CLEAR = 4.0  # the mean of (slope/error)² above which slopes count as clear
 
 
+@dataclass
 class Average:
     """A running mean of the iterates, in which the n-th has weight n."""
 
-    def __init__(self, x: np.ndarray, value: float, signal: float | None = None) -> None:
-        self.x, self.count = x, 1
-        self.value, self.signal = value, signal  # as they were when it began
+    x: np.ndarray
+    value: float  # of fun, when the mean began
+    signal: float | None = None  # the sum of (slope/error)² then
+    count: int = 1
 
     def add(self, x: np.ndarray) -> None:
         self.count += 1
@@ -93,7 +97,10 @@ class TunedDescent:
             self.x, self.stepper.velocity = oracle.clip(self.answer), np.zeros(len(self.x))
         self.sensor.measure_noise(oracle, self.x)
         self.sensor.calibrate(oracle, self.x, axes)
-        self.average = Average(self.x, self.sensor.value)
+        # The old mean was made with other increments. It keeps a little weight, so that a run
+        # stopped soon after this loses little.
+        kept = 1 + self.average.count // 2 if self.settled else 1
+        self.average = Average(self.x, self.sensor.value, count=kept)
         self.stale, self.site, self.noise_then = False, self.x, self.sensor.noise
         self.spent_then = self.spent + oracle.spent - spent
         self.settled = self.travelled = 0
@@ -127,7 +134,8 @@ class TunedDescent:
         if target is not None and sensor.move_to(oracle, target, self._ceiling(reading, axes)):
             self.x = target
         elif not clear:
-            stepper.stiffness *= 2
+            stepper.caution /= 2
+            sensor.move_to(oracle, x, np.inf)  # in case it is fun that has drifted, and not x
         stepper.velocity = (self.x - x) * (not clear)
         self._extend_average(signal, clear)
 
