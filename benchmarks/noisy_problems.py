@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 Gap = Callable[[np.ndarray], np.ndarray]  # of one point, or of each row of an array
-HALVES = ("tuning", "report")
+HALVES = {"tuning": (0, 1), "report": (2, 3)}
 
 
 def _rotation(d: int, rng: np.random.Generator) -> np.ndarray:
@@ -113,11 +113,14 @@ def problem(name: str, family: str, noise: str, size: tuple[int, int], seed: lis
 
 
 def suite(half: str) -> list[Problem]:
-    """Every family under every noise. The halves differ in sizes, units, rotations and starts."""
-    key = HALVES.index(half)
-    sizes = np.random.default_rng(key).permutation(SIZES).tolist()
+    """Every family under every noise, twice. Each draw has its own sizes, units and starts."""
+    return [p for draw in HALVES[half] for p in _draw(draw)]
+
+
+def _draw(draw: int) -> list[Problem]:
+    sizes = np.random.default_rng(draw).permutation(SIZES).tolist()
     kinds = itertools.product(FAMILIES, NOISES)
     return [
-        problem(f"{half} {k}", family, noise, tuple(size), [key, k])
+        problem(f"{draw}.{k}", family, noise, tuple(size), [draw, k])
         for k, ((family, noise), size) in enumerate(zip(kinds, sizes, strict=True))
     ]

@@ -87,6 +87,14 @@ def test_noise_in_proportion_to_the_value_does_not_stall_it():
     assert bowl(result.x) < 1e-6
 
 
+def test_it_follows_a_valley_too_flat_for_one_slope_to_show():
+    def valley(x):
+        return 1e4 * (x[0] - x[1]) ** 2 + (x[0] + x[1]) ** 2
+
+    gaps = [valley(bsgd.minimize(noisy(valley, 10, seed), [0.4, 0.4]).x) for seed in range(5)]
+    assert np.median(gaps) < valley([0.4, 0.4]) / 20
+
+
 def test_a_jump_in_the_level_of_fun_does_not_freeze_it():
     first = bsgd.minimize(noisy(bowl, 0.1), [0, 0])
     moved = noisy(lambda x: 50 + bowl(x - 0.001), 0.1, seed=1)

@@ -133,6 +133,7 @@ def test_a_passing_failure_is_survived_and_a_lasting_one_is_reported(mode, bad):
         (Status.FLAT, lambda x: 2.5, {}),
         (Status.FLAT, lambda x: np.float32(bowl(x)), {"step": 0.1, "increment": 1e-12}),
         (Status.BLOCKED, lambda x: bowl(x) if x[0] < 0.5 else np.inf, {}),
+        (Status.BLOCKED, noisy(lambda x: bowl(x) if x[1] >= 2 else np.nan, 0.1), {}),
         (Status.BLOCKED, noisy(bowl, 0.1), {"jac": lambda x: x * np.nan}),
     ],
 )

@@ -117,7 +117,7 @@ def _tuned(x: np.ndarray, has_jac: bool, increment: Any, resume: Any) -> TunedDe
         x = x if resume is None else resume.x.copy()
         return TunedDescent(x, sensor(x))
     descent = copy.deepcopy(resume.state)
-    descent.stalls = 0
+    descent.stalls, descent.blind[:] = 0, 0
     return descent
 
 

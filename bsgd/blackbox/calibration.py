@@ -128,7 +128,10 @@ def _second_opinion(
     """Repeated probes tell bias from an outlier, and from noise that grows with distance."""
     pooled = _pooled(wide, wide_again)
     share, kinked = _retreat(_pooled(narrow, narrow_again), pooled)
-    share = np.minimum(share, np.sqrt(wide.noise / pooled.noise))
+    # Such noise is taken to follow the rise, which grows like c on a V and like c² in a bowl.
+    growth = (pooled.change() + TINY) / (np.fmin(narrow.change(), narrow_again.change()) + TINY)
+    power = np.clip(np.log(growth) / np.log(RUNG), 1, 2)
+    share = np.fmin(share, (wide.noise / pooled.noise) ** (1 / power))
     outlier = (_silent(narrow) | _silent(narrow_again)) & (_silent(wide) | _silent(wide_again))
     return np.where(outlier, 1, share), kinked & ~outlier
 

@@ -1,5 +1,7 @@
 """What the self-tuning descent knows about the function near its iterate, and how it finds out."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .calibration import EPSILON, RUNG, TINY, climb, narrowest, roughness
@@ -7,6 +9,14 @@ from .oracle import Oracle
 from .stencil import nearest, probe_axes, probe_line
 
 REPEATS = 10  # values at one point behind a fresh estimate of the noise
+
+
+class Line(NamedTuple):
+    """The function along x + t·span, at t = 0."""
+
+    slope: float  # to be trusted only from repeated probes
+    error: float
+    bend: float  # the size of the second derivative, and no less than the noise could hide
 
 
 class Sensor:
@@ -55,8 +65,7 @@ class Sensor:
         """The slopes along `axes`, NaN where the function failed, and their standard errors."""
         raise NotImplementedError
 
-    def bend(self, oracle: Oracle, x: np.ndarray, span: np.ndarray) -> float:
-        """spanᵀ∇²J span, in size, and no less than the noise could hide."""
+    def along(self, oracle: Oracle, x: np.ndarray, span: np.ndarray, repeats: int = 1) -> Line:
         raise NotImplementedError
 
 
@@ -76,7 +85,7 @@ class ValueSensor(Sensor):
             start = self.increment[again]
             found = climb(oracle, x, self.value, self.noise, again, start)
             self.increment[again], self.curvature[again], self.kinked[again] = found
-            again = again[self.increment[again] < start / 3]  # the first rung was already too wide
+            again = again[self.increment[again] < start / 2]  # the first rung was already too wide
             if not len(again):
                 break
         growth += np.log(self.increment[some])
@@ -92,8 +101,10 @@ class ValueSensor(Sensor):
         self.increment[axes] = np.where(np.isnan(slopes), c / 2, c)
         return slopes, errors
 
-    def bend(self, oracle: Oracle, x: np.ndarray, span: np.ndarray) -> float:
-        return float(np.fmax(*probe_line(oracle, x, self.noise, span).curvature())[0])
+    def along(self, oracle: Oracle, x: np.ndarray, span: np.ndarray, repeats: int = 1) -> Line:
+        stencil = probe_line(oracle, x, self.noise, span, repeats)
+        (slope,), (error,) = stencil.slope()
+        return Line(slope, error, np.fmax(*stencil.curvature())[0] + TINY)
 
 
 class GradientSensor(Sensor):
@@ -131,9 +142,13 @@ class GradientSensor(Sensor):
         rounding = EPSILON * np.abs(gradients[0]) + TINY**0.5
         return gradients.mean(0)[axes], (np.sqrt(self.variance / 4) + rounding)[axes]
 
-    def bend(self, oracle: Oracle, x: np.ndarray, span: np.ndarray) -> float:
-        change, _ = self._change(oracle, x, span)
-        return float(np.fmax(abs(change @ span), np.sqrt(2 * self.variance @ span**2)) / 2)
+    def along(self, oracle: Oracle, x: np.ndarray, span: np.ndarray, repeats: int = 1) -> Line:
+        below, above = oracle.gradients(np.array([x - span, x + span])) @ span
+        error = np.sqrt(self.variance @ span**2)
+        slope = np.nan
+        if repeats > 1:
+            slope = (oracle.gradients(np.tile(x, (repeats, 1))) @ span).mean()
+        return Line(slope, error / np.sqrt(repeats), np.fmax(abs(above - below), error) / 2 + TINY)
 
     def _change(self, oracle: Oracle, x: np.ndarray, span: np.ndarray) -> tuple[np.ndarray, ...]:
         """The gradient's change across x ± span, and the move that the box allowed."""

@@ -23,7 +23,7 @@ class Status(IntEnum):
     DIVERGED = 5, "x or fun passed 1e100 in size; add bounds, or shorten a given step."
     FLAT = 6, "No probe showed a slope; check that fun depends on x at these increments."
     NOT_FINITE = 7, "fun is NaN or infinite at x0; start where it is finite."
-    BLOCKED = 8, "NaN or infinity blocks every step; give bounds within which fun is finite."
+    BLOCKED = 8, "NaN or infinity blocks the way; give bounds within which fun is finite."
     INTERRUPTED = 9, "The run was interrupted; pass resume=result to go on."
     RAISED = 10, "An exception ended the run; pass resume=result to go on."
     STOPPED = 99, "The callback raised StopIteration."  # SciPy's code for this

@@ -74,8 +74,14 @@ def probe_axes(
     return Stencils(values - value, width, kind, noise)
 
 
-def probe_line(oracle: Oracle, x: np.ndarray, noise: float, span: np.ndarray) -> Stencils:
-    """One stencil over ±span, centred as near to x as the box allows."""
+def probe_line(
+    oracle: Oracle, x: np.ndarray, noise: float, span: np.ndarray, repeats: int
+) -> Stencils:
+    """The mean of repeated stencils over ±span, centred as near to x as the box allows."""
     centre = np.clip(x, oracle.lower + np.abs(span), oracle.upper - np.abs(span))
-    values = oracle.values(centre + np.append(NODES[CENTRAL], 0)[:, None] * span)
+    points = centre + np.append(NODES[CENTRAL], 0)[:, None] * span
+    samples = oracle.values(np.tile(points, (repeats, 1))).reshape(repeats, -1)
+    values = samples.mean(0)
+    if repeats > 1:
+        noise = max(noise, np.sqrt(samples.var(0, ddof=1).mean())) / np.sqrt(repeats)
     return Stencils(values[None, :4] - values[4], np.ones(1), np.array([CENTRAL]), noise)

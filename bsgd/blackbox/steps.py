@@ -51,7 +51,7 @@ class Stepper:
             return None
         c = np.minimum(self.sensor.increment, (oracle.upper - oracle.lower) / 2 + TINY)
         span = direction / np.abs(direction / c).max()
-        bend = self.sensor.bend(oracle, reading.x, span) + TINY
+        bend = self.sensor.along(oracle, reading.x, span).bend
         # On a convex function the ratio is at most the number of coordinates.
         ratio = min(bend / (reading.scale @ span**2 + TINY), int(np.count_nonzero(span)))
         self.stiffness = max(self.stiffness, ratio)

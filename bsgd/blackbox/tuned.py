@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from .calibration import EPSILON, TINY
+from .drift import Drift
 from .oracle import Oracle
 from .sensors import Sensor
 from .status import HUGE, Status
 from .steps import Reading, Stepper
 
 CLEAR = 4.0  # the mean of (slope/error)² above which slopes count as clear
+BLIND = 20  # failed slopes in a row, each at half the last increment, that mean a wall
 
 
 @dataclass
@@ -37,9 +39,10 @@ class TunedDescent:
     def __init__(self, x0: np.ndarray, sensor: Sensor) -> None:
         self.x0 = self.x = x0
         self.sensor, self.stepper, self.average = sensor, Stepper(sensor), Average(x0, np.inf)
+        self.drift = Drift(x0)
         self.steps = self.spent = 0
         self.stalls = 0.0  # sweeps in a row that left x where it was
-        self.blind = 0  # steps in a row on which every slope failed
+        self.blind = np.zeros(len(x0), int)  # how often in a row each slope has failed
         # The last calibration, and the steps of each kind since.
         self.stale, self.site, self.noise_then, self.spent_then = True, x0, 0.0, 0
         self.settled = self.travelled = 0
@@ -53,6 +56,8 @@ class TunedDescent:
 
     def verdict(self) -> Status:
         """Settled, if the last tenth of the run brought no visible descent."""
+        if (self.blind >= BLIND).any():
+            return Status.BLOCKED
         steady = self.average.count > max(10, self.steps / 10)
         return Status.SETTLED if steady else Status.UNFINISHED
 
@@ -71,7 +76,7 @@ class TunedDescent:
         self.spent += oracle.spent - spent
         if max(np.abs(self.x).max(), -self.sensor.value) > HUGE:
             return Status.DIVERGED
-        if self.blind >= 20 or (self.stalls >= 3 and oracle.failures > failures):
+        if (self.blind[free] >= BLIND).all() or (self.stalls >= 3 and oracle.failures > failures):
             return Status.BLOCKED
         if self.stalls >= 3:
             flat = oracle.lowest == oracle.highest and not oracle.jac
@@ -103,7 +108,7 @@ class TunedDescent:
         self.average = Average(self.x, self.sensor.value, count=kept)
         self.stale, self.site, self.noise_then = False, self.x, self.sensor.noise
         self.spent_then = self.spent + oracle.spent - spent
-        self.settled = self.travelled = 0
+        self.settled, self.travelled, self.drift = 0, 0, Drift(self.x)
         self.stepper.stiffness = max(1, self.stepper.stiffness / 2)
 
     def _read(self, oracle: Oracle, axes: np.ndarray) -> Reading:
@@ -112,7 +117,7 @@ class TunedDescent:
         slopes[axes], errors[axes] = sensor.slopes(oracle, x, axes)
         failed = ~np.isfinite(slopes)
         slopes[failed], errors[failed] = 0, 1
-        self.blind = self.blind + 1 if failed.sum() == len(axes) else 0
+        self.blind[axes] = (self.blind + 1)[axes] * failed[axes]
         reach = np.maximum(np.abs(self.x0), 2 * np.abs(x - self.x0)) + 100 * sensor.increment
         scale = np.fmax(sensor.curvature, np.abs(slopes) / reach + TINY)
         return Reading(x, slopes, errors, scale, reach)
@@ -131,19 +136,27 @@ class TunedDescent:
             self.stale, self.settled = not self.settled and self.travelled >= 4, self.settled + 1
             target = stepper.settle(oracle, reading, self.settled)
 
-        if target is not None and sensor.move_to(oracle, target, self._ceiling(reading, axes)):
-            self.x = target
-        elif not clear:
+        if not self._moved_to(oracle, target, reading, axes) and not clear:
             stepper.caution /= 2
             sensor.move_to(oracle, x, np.inf)  # in case it is fun that has drifted, and not x
         stepper.velocity = (self.x - x) * (not clear)
         self._extend_average(signal, clear)
+        if self.settled:
+            leap = self.drift.leap(oracle, sensor, self.x, reading.scale)
+            if self._moved_to(oracle, leap, reading, axes):
+                self.average = Average(self.x, sensor.value, signal, self.drift.length)
 
-    def _ceiling(self, reading: Reading, axes: np.ndarray) -> float:
-        """The highest value that noise and wandering explain. Beyond it the steps are unstable."""
+    def _moved_to(
+        self, oracle: Oracle, x: np.ndarray | None, reading: Reading, axes: np.ndarray
+    ) -> bool:
+        """Refuse a point whose value is higher than noise and wandering can explain."""
         wander = np.minimum(reading.errors / reading.scale, self.sensor.increment)
         cost = len(self.x) * np.mean((wander * reading.errors)[axes])
-        return max(self.average.value, self.sensor.value) + cost + 6 * self.sensor.noise
+        ceiling = max(self.average.value, self.sensor.value) + cost + 6 * self.sensor.noise
+        if x is None or not self.sensor.move_to(oracle, x, ceiling):
+            return False
+        self.x = x
+        return True
 
     def _extend_average(self, signal: float, clear: bool) -> None:
         """Start it again wherever the values or the slopes show that x is still descending."""
