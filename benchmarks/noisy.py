@@ -27,7 +27,8 @@ def score(optimiser: Callable, problem: Problem, seed: int) -> float:
 
 def summary(label: str, gains: np.ndarray) -> str:
     counts = f"{len(gains)} | {(gains >= 2).sum()} | {(gains < 1).sum()}"
-    return f"| {label} | {gmean(gains):.3g}× | {counts} |"
+    mean, median = (f"{float(f'{f(gains):.2g}'):,g}×" for f in (gmean, np.median))
+    return f"| {label} | {mean} | {median} | {counts} |"
 
 
 def report(problems: list[Problem], mine: np.ndarray, theirs: np.ndarray) -> None:
@@ -36,7 +37,7 @@ def report(problems: list[Problem], mine: np.ndarray, theirs: np.ndarray) -> Non
     groups["without mixed units"] = [not p.mixed_units for p in problems]
     groups |= {family: [p.family == family for p in problems] for family in FAMILIES}
     groups |= {f"noise: {noise}": [p.noise == noise for p in problems] for noise in NOISES}
-    print("| Problems | Gain | Count | Gain ≥ 2 | Losses |\n|---|---|---|---|---|")
+    print("| Problems | Geometric mean | Median | Count | Gain ≥ 2 | Losses |\n" + "|---" * 6 + "|")
     print(*(summary(label, gains[members]) for label, members in groups.items()), sep="\n")
     print(f"Worse than the start: {(mine > 1).sum()}. Tied at the floor: {(gains == 1).sum()}.")
     for p, gain, row in zip(problems, gains, theirs, strict=True):

@@ -1,5 +1,6 @@
 """SciPy's conventions, and the faults that users of such tools meet."""
 
+import copy
 import itertools
 import multiprocessing
 import pickle
@@ -266,6 +267,20 @@ def test_a_number_of_workers_runs_a_lambda_in_other_processes():
 
     assert np.array_equal(run(2).x, run(1).x)
     assert not multiprocessing.active_children()
+
+
+def test_workers_that_copy_a_generator_are_refused():
+    def copying(task, jobs):
+        return [copy.deepcopy(task)(job) for job in jobs]
+
+    def fun(x, rng):
+        return bowl(x) + rng.normal()
+
+    with pytest.raises(ValueError, match="repeat one another's noise"):
+        bsgd.minimize(fun, [0], np.random.default_rng(0), workers=copying)
+    calls, shared = [], noisy(bowl, 1)
+    result = bsgd.minimize(lambda x: calls.append(x) or shared(x), [0], maxfev=99, workers=map)
+    assert result.nfev == len(calls) <= 99
 
 
 def test_a_process_pool():

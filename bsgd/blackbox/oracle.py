@@ -26,6 +26,9 @@ class Task:
     def __call__(self, job: tuple[object, np.ndarray]) -> Any:
         return self.function(np.array(job[1]), *self.args)
 
+    def twice(self, job: tuple[object, np.ndarray]) -> tuple:
+        return _snapshot(self(job)), self(job)
+
 
 @dataclass
 class Oracle:
@@ -80,6 +83,24 @@ class Oracle:
             values[batch] = self.values(points)
         return values.reshape(offsets.shape)
 
+    def require_fresh_noise(self, x: np.ndarray) -> None:
+        """Workers that copy a random generator repeat its noise, which would pass for signal."""
+        if self.workers is None or self.jac is True or self.left < 20:
+            return
+        self.spent, self.nfev = self.spent + 4, self.nfev + 4
+        pairs = self._map(Task(self.fun, self.args).twice, np.array([x, x]))
+        a, b, c, d = _as_rows([value for pair in pairs for value in pair], 4, 1, False)[:, 0]
+        if a == c != b == d and a % 1 and b % 1:  # whole numbers can repeat by chance
+            raise ValueError(
+                "The workers repeat one another's noise, because each has a copy of one random "
+                "generator; make it inside fun, with np.random.default_rng()."
+            )
+
+    def _map(self, task: Callable, points: np.ndarray) -> list:
+        assert self.workers is not None
+        outputs = list(self.workers(task, list(zip(self._tickets, points, strict=False))))
+        return [out.result() if hasattr(out, "result") else out for out in outputs]
+
     def _require(self, calls: int) -> None:
         if calls > self.left:
             raise OutOfBudget
@@ -121,9 +142,7 @@ class Oracle:
             return [function(points.T, *self.args)]
         if self.workers is not None:
             self.spent += len(points)
-            jobs = list(zip(self._tickets, points, strict=False))
-            outputs = list(self.workers(Task(function, self.args), jobs))
-            return [out.result() if hasattr(out, "result") else out for out in outputs]
+            return self._map(Task(function, self.args), points)
         outputs, args = [], self.args
         for x in points:
             self.spent += 1

@@ -36,6 +36,7 @@ class Minimisation:
     def run(self, maxiter: int, tol: float | None, callback: Callable | None) -> OptimizeResult:
         repeats = int(np.clip(self.oracle.budget // 100, 2, 100))  # behind each reported value
         try:
+            self.oracle.require_fresh_noise(self.x0)
             self.at_start = self.oracle.samples(self.x0, repeats)
             if not len(self.at_start):
                 return self._result(Status.NOT_FINITE, self.x0)
