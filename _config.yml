@@ -31,6 +31,5 @@ sphinx:
     myst_heading_anchors: 3
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
-    numfig: false  # "Figure 3" always means the paper's
     nb_merge_streams: true
     nb_render_markdown_format: myst

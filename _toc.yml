@@ -31,12 +31,17 @@ parts:
       - file: chapters/own-method
       - file: chapters/large
       - file: chapters/explorers
+  - caption: Your own problem
+    chapters:
+      - file: chapters/minimize
+      - file: chapters/torch-optimisers
   - caption: Reference
     chapters:
       - file: chapters/ledger
       - file: chapters/reference/notation
       - file: chapters/reference/running
       - file: chapters/reference/package
+      - file: chapters/reference/front-ends
       - file: chapters/reference/api
       - file: chapters/reference/speed
       - file: chapters/reference/bibliography

@@ -4,7 +4,9 @@ One loop, θ ← θ + α·φ, and three independent choices: a *block* picks the
 *measurement* reads their slopes, and a *rule* takes the step. Equation numbers are the paper's.
 """
 
+from . import optim
 from .auditing import Audit, audit
+from .blackbox import minimize
 from .blocks import AllCoordinates, Bernoulli, Choice, WithReplacement
 from .directions import BatchDirection, option, sample
 from .draws import Draws
@@ -50,6 +52,8 @@ __all__ = [
     "heavy_ball",
     "largest_stable_step",
     "mini_batch",
+    "minimize",
+    "optim",
     "option",
     "sample",
     "simulate",

@@ -27,14 +27,14 @@ class Audit:
     fits_d2: bool | None
 
     def __repr__(self) -> str:
-        lines = [f"{'‖∇J‖':>9}   {'bias (interval)':33}variance / (1 + ‖∇J‖²)"]
+        lines = [f"{'‖∇J‖':>9}   {'bias (interval)':35} variance / (1 + ‖∇J‖²)"]
         for norm, *intervals in zip(self.gradient_norm, self.bias, self.variance, strict=True):
             cells = [f"{x[1]:.3g} ({x[0]:.3g} to {x[2]:.3g})" for x in intervals]
-            lines.append(f"{norm:9.3g}   {cells[0]:33}{cells[1]}")
+            lines.append(f"{norm:9.3g}   {cells[0]:35} {cells[1]}")
         words = {
             True: "fits",
             False: "DOES NOT FIT: it exceeds the given bound, or keeps growing with ‖∇J‖",
-            None: "undecided: give its bound, or points whose ‖∇J‖ spans 1 to 10",
+            None: "is undecided: give its bound, or steeper points",
         }
         lines.append(f"(D1) The bias {words[self.fits_d1]}.")
         if self.fits_d1 and self.bias[:, 0].any():
@@ -125,10 +125,11 @@ def _intervals(first: Iterator[np.ndarray], second: Iterator[np.ndarray], half: 
 
 
 def _fits(intervals: np.ndarray, norms: np.ndarray, bound: float | None) -> bool | None:
-    low, _, high = intervals.T
+    low, estimate, _ = intervals.T
     if bound is not None:
         return bool(low.max() <= bound)
-    flatter = norms <= norms[-1] / 5
-    if not (norms[flatter] >= 1).any():  # below 1, even G/(1 + G) is still growing
+    flatter = norms <= norms[-1] / 3
+    if not (norms[flatter] >= 3).any():  # below that, even G/(1 + G) is still growing
         return None
-    return bool(low[-1] <= 3 * high[flatter].max())
+    before = estimate[flatter].max()
+    return True if low[-1] <= 1.2 * before else False if low[-1] > 2 * before else None

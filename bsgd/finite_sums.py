@@ -15,7 +15,7 @@ from .objectives import Function, Point, gradient_of
 
 
 class FiniteSum(Function):
-    """J = loss(θ, *data), where `loss` returns the mean over whichever examples it is given.
+    """J is `loss(θ, *data)`, where `loss` returns the mean over whichever examples it is given.
 
     Each array in `data` has one example in each row. A vector of integers stays one, to serve as
     class labels, and any other array takes θ's dtype.

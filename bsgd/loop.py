@@ -1,6 +1,7 @@
 """The iteration θ ← θ + α·φ of equation (3), for many runs and methods at once."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -117,13 +118,14 @@ def _descend(
     groups = [
         (itemgetter(rows), directions[rows.start], slope[rows]) for rows in _alike(directions)
     ]
+    quicker = torch.inference_mode if any(method.rule for method in methods) else nullcontext
     steps = int(recorder.t[-1])
     for t in counted(steps, progress):
         point = Point(J, theta)
         for rows, shared, out in groups:
             estimate(shared, point.view(rows) if len(groups) > 1 else point, t, draws, out)
         recorder.note(point, t)
-        with torch.inference_mode():
+        with quicker():
             for move, alpha in zip(moves, alphas, strict=True):
                 move(alpha(t))
         draws.advance()

@@ -104,7 +104,8 @@ class QuadraticLogSumExp(Quadratic):
     def value_at(self, point: Point) -> Tensor:
         # log Σ exp θ = θᵢ - log sᵢ for every i, and the largest sᵢ cannot have underflowed.
         log_sum_exp = point.theta.amax(-1) - point.shared(_softmax).amax(-1).log_()
-        return super().value_at(point).add_(log_sum_exp)
+        quadratic = torch.linalg.vecdot(point.theta, point.shared(self._H.times))
+        return log_sum_exp.add_(quadratic, alpha=0.5)
 
     def gradient_at(self, point: Point) -> Tensor:
         return self.slopes_at(point, Choice(1.0))

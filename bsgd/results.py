@@ -72,7 +72,7 @@ class Recorder:
     def note(self, point: Point, t: int) -> None:
         inside = torch.linalg.vector_norm(point.theta, dim=-1) < self.radius
         self.left_at.masked_fill_(inside, t + 1)
-        if t != self.t[self.count]:
+        if t != self.t.item(self.count):
             return
         if "path" in self.notes:
             self.notes["path"][self.count] = point.theta

@@ -55,3 +55,18 @@ def test_multiples_that_overflow_are_left_out():
 def test_bad_input_is_named(bad):
     with pytest.raises(ValueError, match=f"^{next(iter(bad))} must"):
         bsgd.audit(J, direction("1"), THETA, **bad)
+
+
+def test_a_mis_scaled_block_is_caught_through_its_own_noise():
+    def four_fifths(point, t, draws):
+        return bsgd.Choice(0.8 * point.d, draws.integers("block", 1, below=point.d))
+
+    phi = bsgd.BatchDirection(four_fifths, bsgd.NoisyGradient(0.1))
+    assert bsgd.audit(bsgd.Quadratic(np.eye(100)), phi, np.ones(100)).fits_d1 is False
+
+
+def test_slow_growth_is_not_a_fit():
+    def creeping(point, t, draws):
+        return -point.gradient + point.gradient.abs() ** 0.2
+
+    assert not bsgd.audit(J, creeping, THETA).fits_d1

@@ -61,12 +61,12 @@ def test_a_sampler_that_does_not_scale_its_noise_is_caught(monkeypatch):
 
 
 def test_the_tests_of_section_5_tell_descent_stall_and_divergence_apart():
-    steps = {"falls": bsgd.PowerLaw(0.2, tau=10), "settles": 0.2, "diverges": 1.5}
+    steps = {"falls": bsgd.PowerLaw(0.2, tau=10), "settles": 0.2, "diverges": 1.5, "grows": 1.002}
     methods = {name: bsgd.Method(step) for name, step in steps.items()}
     J, noisy = bsgd.Quadratic(np.eye(20)), bsgd.option("1", noise=1)
     runs = bsgd.compare(J, noisy, np.ones(20), methods, steps=500, runs=32)
-    assert [findings.falls(run) for run in runs.values()] == [True, False, False]
-    assert [findings.settles(run) for run in runs.values()] == [False, True, False]
+    assert [findings.falls(run) for run in runs.values()] == [True, False, False, False]
+    assert [findings.settles(run) for run in runs.values()] == [False, True, False, False]
     assert findings.ends_below(runs["falls"], runs["settles"])
     assert not findings.ends_below(runs["diverges"], runs["settles"])
 

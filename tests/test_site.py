@@ -83,15 +83,14 @@ def visit(browser, address):
     assert not failed
 
 
-@pytest.mark.parametrize("width", [DESKTOP, PHONE])
 @pytest.mark.parametrize("name", PAGES)
-def test_every_formula_and_figure_shows(visit, name, width):
-    assert visit(name, width).evaluate(FAULTS) == []
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_every_link_within_the_book_leads_somewhere(visit, address, name):
-    for link in set(visit(name, DESKTOP).evaluate("[...document.links].map(a => a.href)")):
+def test_every_formula_figure_and_link_works(visit, address, name):
+    page = visit(name, DESKTOP)
+    assert page.evaluate(FAULTS) == []
+    page.set_viewport_size({"width": PHONE, "height": 900})
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=3000)
+    assert page.evaluate(FAULTS) == []
+    for link in set(page.evaluate("[...document.links].map(a => a.href)")):
         if link.startswith(address):
             url = urlsplit(link)
             target = (SITE / unquote(url.path[1:])).read_text(encoding="utf-8")
@@ -123,6 +122,7 @@ def test_every_slider_redraws_its_figure(visit, width):
         assert len(rails) >= 2
         for rail in reversed(rails):  # p comes last, since at p = 0 the slider for τ does nothing
             before = [line.get_attribute("d") for line in plot.locator(".js-line").all()]
-            rail.click(position={"x": 3, "y": 8}, force=True)
+            rail.evaluate("e => e.scrollIntoView({block: 'center', behavior: 'instant'})")
+            rail.click(position={"x": 5, "y": 8}, force=True)
             plot.page.wait_for_timeout(300)
             assert [line.get_attribute("d") for line in plot.locator(".js-line").all()] != before

@@ -29,15 +29,20 @@ def log_gap(run: Run, start: float = 0.9, end: float = 1.0) -> np.ndarray:
     return np.log(authors.late_mean(run, (start * run.t[-1], end * run.t[-1])))
 
 
+def _late_change(run: Run) -> Estimate:
+    """From just before half-time to the last tenth, in logarithms."""
+    return Estimate.of(log_gap(run) - log_gap(run, 0.45, 0.5))
+
+
 def falls(run: Run) -> bool:
-    """Whether the gap is significantly lower in the last tenth than just before half-time."""
-    return not run.diverged.any() and Estimate.of(log_gap(run) - log_gap(run, 0.45, 0.5)).is_below(
-        0
-    )
+    return not run.diverged.any() and _late_change(run).is_below(0)
 
 
 def settles(run: Run) -> bool:
-    return not (run.diverged.any() or falls(run))
+    if run.diverged.any():
+        return False
+    change = _late_change(run)
+    return change.agrees_with(0) and bool(abs(change.mean) < np.log(1.25))
 
 
 def ends_below(run: Run, other: Run) -> bool:
@@ -136,3 +141,8 @@ def section_1() -> None:
 
 def section_6() -> None:
     require(falls(chart(2, AS_RUN).runs["50 dB"][rate_label(0.05)]), "Option 4A does not converge")
+
+
+def section_6_momentum() -> None:
+    for runs in chart(4, AS_PRINTED).runs.values():
+        require(not (falls(runs["Heavy ball"]) or falls(runs["Nesterov"])), "one of them converges")

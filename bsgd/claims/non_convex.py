@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import sympy as sp
 import torch
+from scipy.special import erfc
 from torch.func import grad, vmap
 
 from ..directions import option
@@ -100,8 +101,14 @@ def theorem_5() -> None:
 
 
 def theorem_6() -> None:
-    """The chosen iterate's mean G is the weighted average, which is all that the proof needs."""
-    squares, alphas = parabola()["1/k"], 1 / np.arange(1, 1001)
-    picks = np.random.default_rng(0).choice(1000, len(squares), p=alphas / alphas.sum())
-    chosen = Estimate.of(squares[np.arange(len(squares)), picks])
-    confirm(chosen, (1 - alphas[-1]) / alphas.sum(), wrong=alphas[:-1].sum() / alphas.sum())
+    """On the parabola, iterate k is Gaussian with variance 1/(k - 1), so the chance is known."""
+    squares, rng, epsilon = parabola()["1/k"], np.random.default_rng(0), 0.3
+    chances = []
+    for length in (30, 1000):
+        weights = 1 / np.arange(1, length + 1)
+        weights /= weights.sum()
+        tails = np.append(0, erfc(epsilon * np.sqrt(np.arange(1, length) / 2)))
+        chosen = squares[np.arange(len(squares)), rng.choice(length, len(squares), p=weights)]
+        chances.append(weights @ tails)
+        confirm(Estimate.of(chosen >= epsilon**2), chances[-1], wrong=tails[-1])  # the last iterate
+    require(chances[1] < chances[0], "the chance does not fall")

@@ -61,15 +61,7 @@ def theorem_1() -> None:
     regrouping()
     for name in ("4", "4A"):
         steps = along_a_run(name)
-        confirm_bound(steps.excess, steps.allowed, wrong=0)  # a true supermartingale
-
-
-def lemma_1() -> None:
-    """z' = z·X, with X = 1/2 or 3/2, obeys (11) with δ = γ = ψ = 0, yet one path grows."""
-    factors = [sp.Rational(1, 2), sp.Rational(3, 2)]
-    n = sp.Symbol("n", positive=True)
-    require(sum(factors) / 2 == 1, "it is not a martingale")
-    require(sp.limit(max(factors) ** n, n, sp.oo) == sp.oo, "the all-up path is bounded")
+        confirm_bound(steps.excess, steps.allowed, wrong=0)  # δ = γ = 0
 
 
 def lemma_2() -> None:

@@ -13,9 +13,10 @@ from . import style
 # plotly's sliders cannot be combined with each other, so each only reports its position to this.
 REDRAW = """
 const plot = document.getElementById("{plot_id}"), curves = %s;
-plot.on("plotly_sliderchange", () => {
-    const position = plot.layout.sliders.map(slider => slider.active).join();
-    Plotly.restyle(plot, {y: curves[position]});
+const position = plot.layout.sliders.map(slider => slider.active);
+plot.on("plotly_sliderchange", ({slider, step}) => {
+    position[slider.name] = step.value;
+    Plotly.restyle(plot, {y: curves[position.join()]});
 });
 """
 
@@ -60,8 +61,12 @@ def explorer(
 
 def _slider(row: int, label: str, values: Sequence[float], active: int) -> dict[str, Any]:
     return {
+        "name": str(row),
         "active": active,
         "currentvalue": {"prefix": f"{label} = "},
         "pad": {"t": 55 + 85 * row},
-        "steps": [{"label": f"{value:g}", "method": "skip"} for value in values],
+        "steps": [
+            {"label": f"{value:g}", "value": str(k), "method": "skip"}
+            for k, value in enumerate(values)
+        ],
     }
