@@ -27,6 +27,6 @@ def link(claim: Claim) -> str:
 def _entry(claim: Claim) -> str:
     whose = "Agarwal's " if claim.lead and claim.paper == "agarwal" else ""
     return (
-        f"**{whose}{link(claim)}: {claim.verdict}.** {claim.printed}\n\n"
+        f"**{whose}{link(claim)}: {claim.verdict}.** *Printed:* {claim.printed}\n\n"
         f"> {claim.finding} *Evidence: {', '.join(claim.evidence)}.*"
     )
