@@ -18,6 +18,7 @@ sphinx:
   local_extensions:
     plotly_script: chapters/_ext
   config:
+    autodoc_inherit_docstrings: false
     autodoc_preserve_defaults: true
     autodoc_typehints: none
     default_role: literal

@@ -21,6 +21,8 @@ OPTIONS = ("1", "2", "3", "4", "1A", "2A", "3A", "4A")
 
 @dataclass(frozen=True)
 class BatchDirection:
+    """The direction that reads the slopes of `block` with `measurement`."""
+
     block: Block
     measurement: Measurement
 

@@ -25,8 +25,10 @@ def _cell(value: object) -> str:
 
 
 def equations(*sides: tuple[str, Basic]) -> None:
-    """Aligned equations, each a TeX name and a SymPy expression."""
-    lines = r" \\[4pt] ".join(f"{name} &= {_tex(value)}" for name, value in sides)
+    """Aligned lines, each a TeX name and a SymPy expression. "=" joins them, unless & does."""
+    lines = r" \\[4pt] ".join(
+        f"{name}{'' if '&' in name else ' &='} {_tex(value)}" for name, value in sides
+    )
     say(rf"$$\begin{{aligned}} {lines} \end{{aligned}}$$")
 
 

@@ -1,9 +1,11 @@
 """The ledger. Section 5's checks are run by their chapters, under nbval, and not again here."""
 
+import inspect
 import json
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -34,17 +36,16 @@ def test_every_check_is_run_by_the_chapter_that_it_links_to():
         assert f'verify(\\"{chapter}\\")' in notebook
 
 
+def swapped(judge, estimate, right, wrong):
+    judge(estimate, wrong, right)
+
+
 @pytest.mark.parametrize("claim", SAMPLED, ids=lambda claim: f"{claim.paper} {claim.item}")
 def test_each_monte_carlo_check_passes_and_rejects_its_wrong_formula(claim, monkeypatch):
     claim.check()
+    module = inspect.getmodule(getattr(claim.check, "func", claim.check))
     for judge in (confirm, confirm_bound):
-        for module in {claim.check, getattr(claim.check, "func", claim.check)}:
-            if judge.__name__ in getattr(module, "__globals__", {}):
-
-                def swapped(estimate, right, wrong, judge=judge):
-                    judge(estimate, wrong, right)
-
-                monkeypatch.setitem(module.__globals__, judge.__name__, swapped)
+        monkeypatch.setattr(module, judge.__name__, partial(swapped, judge), raising=False)
     with pytest.raises(CheckFailed, match="measured|exceeds"):
         claim.check()
 

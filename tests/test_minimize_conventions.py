@@ -265,8 +265,9 @@ def test_a_number_of_workers_runs_a_lambda_in_other_processes():
     def run(workers):
         return bsgd.minimize(lambda x, a: ((x - a) ** 4).sum(), [0], 2, maxiter=3, workers=workers)
 
+    before = set(multiprocessing.active_children())  # the figures keep a pool of their own
     assert np.array_equal(run(2).x, run(1).x)
-    assert not multiprocessing.active_children()
+    assert set(multiprocessing.active_children()) <= before
 
 
 def test_workers_that_copy_a_generator_are_refused():

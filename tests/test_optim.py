@@ -204,3 +204,15 @@ def test_bad_settings_are_named_in_any_group(bad):
         FiniteDifferenceSGD([{"params": params} | bad], lr=1)
     with pytest.raises(TypeError, match="closure"):
         FiniteDifferenceSGD(params, lr=1).step()
+
+
+@pytest.mark.parametrize(
+    ("kind", "extra"),
+    [(bsgd.optim.BatchSGD, {}), (bsgd.optim.FiniteDifferenceSGD, {"increment": 0.5})],
+)
+def test_a_state_stored_in_format_1_still_opens(kind, extra):
+    group = {"format": 1, "seed": 3, "t": 7, "lr": 0.1, "rho": 0.5, "rescale": True, "params": [0]}
+    stored = {"state": {}, "param_groups": [group | extra]}
+    optimiser = kind([torch.ones(2, requires_grad=True)], lr=1)
+    optimiser.load_state_dict(stored)
+    assert optimiser.state_dict() == stored

@@ -26,12 +26,17 @@ def explorer(
     x: np.ndarray,
     curves: Callable[..., dict[str, np.ndarray]],
     sliders: dict[str, Sequence[float]],
+    start: Sequence[float],
     titles: tuple[str, str],
+    load_plotly: bool = True,
 ) -> str:
-    """HTML for two `curves` against `x` on logarithmic axes. `curves` takes the sliders' values."""
+    """HTML for two `curves` against `x` on logarithmic axes. `curves` takes the sliders' values.
+
+    Only a page's first explorer may load plotly: a second copy makes the first one's sliders deaf.
+    """
     places = list(product(*(range(len(values)) for values in sliders.values())))
     table = dict(zip(places, (curves(*at) for at in product(*sliders.values())), strict=True))
-    first = tuple(len(values) // 2 for values in sliders.values())
+    first = tuple(values.index(at) for values, at in zip(sliders.values(), start, strict=True))
     looks = [{"color": style.BLUE}, {"color": style.RED, "dash": "dash"}]
     lines = zip(table[first].items(), looks, strict=True)
     traces = [go.Scatter(x=list(x), y=list(y), name=n, mode="lines", line=s) for (n, y), s in lines]
@@ -52,7 +57,7 @@ def explorer(
     }
     return go.Figure(traces, layout).to_html(
         config={"displayModeBar": False, "typesetMath": False},
-        include_plotlyjs="../_static/plotly.min.js",
+        include_plotlyjs=load_plotly and "../_static/plotly.min.js",
         post_script=REDRAW % json.dumps(stored),
         full_html=False,
         div_id=name,
