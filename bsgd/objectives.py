@@ -114,10 +114,13 @@ class Objective:
     def _difference(self, probes: Tensor, coordinates: Tensor, c: float) -> Tensor:
         moved = coordinates[:, None]
         centre = probes.gather(1, moved)
+        # Rounding must not swallow the increment, and the slope divides by what is left of it.
+        reach = (centre.abs() * torch.finfo(centre.dtype).eps).clamp(min=c)
+        high, low = centre + reach, centre - reach
         # J may return a view of the probes, which the next line overwrites.
-        above = Point(self, probes.scatter_(1, moved, centre + c)).value.clone()
-        below = Point(self, probes.scatter_(1, moved, centre - c)).value
-        return (above - below) / (2 * c)
+        above = Point(self, probes.scatter_(1, moved, high)).value.clone()
+        below = Point(self, probes.scatter_(1, moved, low)).value
+        return (above - below) / (high - low)[:, 0]
 
     def points(self, name: str, theta: Array) -> Tensor:
         """A caller's point or points, copied and checked against this objective's dimension."""
@@ -168,7 +171,11 @@ class Function(Objective):
                 # vmap cannot follow `if` or .item(). A real fault in f is raised again below.
                 self._vectorises = False
         if values is None:
-            results = map(f, rows, *more)
+            try:
+                results = list(map(f, rows, *more))
+            except RuntimeError as error:
+                error.add_note(f"f was given {rows.dtype} on {rows.device}; theta0 sets the dtype.")
+                raise
             values = torch.stack([torch.as_tensor(x, dtype=rows.dtype) for x in results])
         if values.numel() != len(rows):
             raise ValueError(

@@ -124,3 +124,14 @@ def test_a_few_coordinates_need_only_their_rows(name, monkeypatch):
     gaps = [bsgd.simulate(x, direction(name), np.ones(200), **settings).gap for x in (J, plain)]
     np.testing.assert_allclose(*gaps)
     assert len(products) == 3  # the check of the start, and the two records
+
+
+def test_an_increment_below_float32s_spacing_still_measures_a_slope():
+    J, tiny = bsgd.Function(lambda x: (x[0] - 1001) ** 2), bsgd.option("1A", increment=1e-6)
+    assert bsgd.sample(J, tiny, np.float32([1000]), samples=1) == pytest.approx(2, rel=1e-2)
+
+
+def test_a_clash_of_dtypes_inside_f_points_to_theta0():
+    J = bsgd.Function(lambda x: (torch.eye(2) @ x).sum())
+    with pytest.raises(RuntimeError, match="theta0 sets the dtype"):
+        J([1, 1])

@@ -8,7 +8,7 @@ from sympy import stats
 from . import moments
 from .symbols import G, L, M, N, V, alpha, c, z
 
-mu, mu_G, M_G = sp.symbols("mu mu_G M_G", positive=True)
+mu, M_G = sp.symbols("mu M_G", positive=True)
 k, K, n = sp.symbols("k K n", integer=True, positive=True)
 
 
