@@ -15,8 +15,8 @@ export JUPYTER_PREFER_ENV_PATH := 1
 .PHONY: book site refresh lab test bench gpu
 
 book: $(READY)  ## Rerun every chapter and build the website. Tracked files stay as they are.
-	mkdir -p _build && sed 's/execute_notebooks: "off"/execute_notebooks: force/' _config.yml > _build/rerun.yml
-	export TQDM_DISABLE=1; $(BUILD) --config _build/rerun.yml
+	sed 's/execute_notebooks: "off"/execute_notebooks: force/' _config.yml > .rerun.yml
+	export TQDM_DISABLE=1; $(BUILD) --config .rerun.yml
 	$(OPEN)
 
 site: $(READY)  ## Build the website from the stored outputs.

@@ -6,6 +6,7 @@ exclude_patterns: [.venv, _build, build, .pytest_cache, .hypothesis, "**.ipynb_c
 
 execute:
   # `make book` builds with a copy of this file in which "off" is replaced by force.
+  # The copy sits beside it, since paths in it are relative to its folder.
   execute_notebooks: "off"
   timeout: 1800
 
