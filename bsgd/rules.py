@@ -20,6 +20,12 @@ def heavy_ball(params: Iterable[Tensor], lr: float, beta: float = 0.9) -> Optimi
     return torch.optim.SGD(params, lr, momentum=beta, foreach=False)
 
 
+def nesterov_sequence(weight: float) -> tuple[float, float]:
+    """From λ, this step's momentum and the next λ."""
+    following = (1 + math.sqrt(1 + 4 * weight**2)) / 2
+    return (weight - 1) / following, following
+
+
 class Nesterov(Optimizer):
     """Nesterov's method with its own momentum sequence, which tends to 1.
 
@@ -35,9 +41,7 @@ class Nesterov(Optimizer):
     def step(self, closure: Callable[[], float] | None = None) -> Any:
         loss = None if closure is None else torch.enable_grad()(closure)()
         for group in self.param_groups:
-            following = (1 + math.sqrt(1 + 4 * group["lambda"] ** 2)) / 2
-            momentum = (group["lambda"] - 1) / following
-            group["lambda"] = following
+            momentum, group["lambda"] = nesterov_sequence(group["lambda"])
             for theta in group["params"]:
                 if theta.grad is not None:
                     x = theta.add(theta.grad, alpha=-group["lr"])

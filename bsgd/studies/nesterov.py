@@ -6,6 +6,7 @@ import torch
 from ..directions import BatchDirection
 from ..exact import Moments
 from ..quadratics import Quadratic
+from ..rules import nesterov_sequence
 
 
 def expected_gap(
@@ -19,8 +20,7 @@ def expected_gap(
         moments = Moments.of(direction, len(H), t)
         C = C - step * moments.mean * H @ C  # now between the new x and the old
         new_X = moments.after_step(S, H, step)
-        following = (1 + (1 + 4 * weight**2) ** 0.5) / 2
-        beta, weight = (weight - 1) / following, following
+        beta, weight = nesterov_sequence(weight)
         S = (1 + beta) ** 2 * new_X - beta * (1 + beta) * (C + C.T) + beta**2 * X
         C, X = (1 + beta) * new_X - beta * C.T, new_X
         gaps.append((H * S).sum() / 2)

@@ -66,9 +66,7 @@ class Event:
     steps: int
     grid: np.ndarray = field(default_factory=lambda: GRID)
 
-    def experiment(
-        self, schedules: dict[str, np.ndarray], runs: int, seed: int, every: int
-    ) -> Experiment:
+    def experiment(self, schedules: dict[str, np.ndarray], runs: int, seed: int) -> Experiment:
         """Each rule's schedules are an array (start, candidate, 2), and each gets `runs` runs."""
         methods = {
             name: Method(
@@ -82,7 +80,9 @@ class Event:
         normal = np.random.default_rng(seed).standard_normal((runs, self.J.dimension))
         normal = np.tile(normal, (rows // runs, 1)).astype(np.float32)
         starts = np.vstack([np.ones_like(normal), normal])
-        return Experiment(self.J, self.direction, starts, methods, self.steps, every, 2 * rows)
+        return Experiment(
+            self.J, self.direction, starts, methods, self.steps, every=self.steps, runs=2 * rows
+        )
 
 
 class Score(NamedTuple):
@@ -110,9 +110,7 @@ def contest(events: dict[Any, Event]) -> dict[Any, dict[str, Score]]:
 def _log_gaps(
     events: dict[Any, Event], schedules: dict[Any, dict[str, np.ndarray]], runs: int, seed: int
 ) -> dict[Any, dict[str, np.ndarray]]:
-    experiments = {
-        key: e.experiment(schedules[key], runs, seed, e.steps) for key, e in events.items()
-    }
+    experiments = {key: e.experiment(schedules[key], runs, seed) for key, e in events.items()}
     return {
         key: {
             # J - J* in float32 would be lost to rounding in the quietest events.
