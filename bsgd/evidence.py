@@ -84,9 +84,3 @@ def confirm(estimate: Estimate, formula: ArrayLike, wrong: ArrayLike | None) -> 
     require(estimate.agrees_with(formula), f"measured {estimate.mean}, expected {formula!s}")
     if wrong is not None:
         require(not estimate.agrees_with(wrong), "the check cannot reject the wrong formula")
-
-
-def confirm_bound(estimate: Estimate, bound: ArrayLike, wrong: ArrayLike) -> None:
-    """The estimate is nowhere significantly above the bound, and somewhere above a `wrong` one."""
-    require(np.all(estimate.low <= np.asarray(bound)), f"{estimate.mean} exceeds {bound!s}")
-    require(np.any(estimate.low > np.asarray(wrong)), "the check cannot reject the wrong bound")

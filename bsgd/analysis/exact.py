@@ -16,7 +16,7 @@ from ..core.inputs import NON_NEGATIVE, Array, as_count, require_memory
 from ..core.loop import counted
 from ..core.measurements import CentralDifferences, NoisyGradient
 from ..core.quadratics import Quadratic
-from ..core.rules import Rule, nesterov_sequence, recognised
+from ..core.rules import Rule, recognised
 from ..core.schedules import Checked, Schedule
 
 if TYPE_CHECKING:  # bsgd.theory loads SymPy, for which `import bsgd` should not wait
@@ -151,6 +151,8 @@ def _updates(rule: Rule | None) -> Callable[[float], np.ndarray]:
     weight = 1.0
 
     def nesterov(alpha: float) -> np.ndarray:  # its momentum is θ - x
+        from ..core.formulas import nesterov_sequence
+
         nonlocal weight
         beta, weight = nesterov_sequence(weight)
         return np.array([[1, beta, alpha * (1 + beta)], [0, beta, alpha * beta]])

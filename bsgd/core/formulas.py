@@ -29,9 +29,16 @@ def heavy_ball(theta, g, m, v, r, alpha, t, settings):
 
 
 @formula
+def nesterov_sequence(r):
+    """From λ, this step's momentum and the next λ."""
+    following = (1 + (1 + 4 * r**2) ** 0.5) / 2
+    return (r - 1) / following, following
+
+
+@formula
 def nesterov(theta, g, m, v, r, alpha, t, settings):
-    x, following = theta - alpha * g, (1 + (1 + 4 * r**2) ** 0.5) / 2
-    return x + (r - 1) / following * (x - m), x, v, following
+    x, (momentum, following) = theta - alpha * g, nesterov_sequence(r)
+    return x + momentum * (x - m), x, v, following
 
 
 @formula

@@ -43,7 +43,7 @@ class Quadratic(Objective):
         return torch.linalg.vecdot(point.theta, point.shared(self.matrix.times)).mul_(0.5)
 
     def gradient_at(self, point: Point) -> Tensor:
-        return point.shared(self.matrix.times)
+        return self.slopes_at(point, Choice(1.0))
 
     def slopes_at(self, point: Point, choice: Choice) -> Tensor:
         """A few slopes cost a few rows of A, and not the whole product."""
@@ -114,9 +114,6 @@ class QuadraticLogSumExp(Quadratic):
         log_sum_exp = point.theta.amax(-1) - point.shared(_softmax).amax(-1).log()
         quadratic = torch.linalg.vecdot(point.theta, point.shared(self.matrix.times))
         return log_sum_exp.add_(quadratic, alpha=0.5)
-
-    def gradient_at(self, point: Point) -> Tensor:
-        return self.slopes_at(point, Choice(1.0))
 
     def slopes_at(self, point: Point, choice: Choice) -> Tensor:
         return super().slopes_at(point, choice) + choice.take(point.shared(_softmax))

@@ -24,12 +24,6 @@ def heavy_ball(params: Iterable[Tensor], lr: float, beta: float = 0.9) -> Optimi
     return torch.optim.SGD(params, lr, momentum=beta, foreach=False)
 
 
-def nesterov_sequence(weight: float) -> tuple[float, float]:
-    """From λ, this step's momentum and the next λ."""
-    following = (1 + math.sqrt(1 + 4 * weight**2)) / 2
-    return (weight - 1) / following, following
-
-
 class Nesterov(Optimizer):
     r"""Nesterov's method with its own momentum sequence, which tends to 1.
 
@@ -43,6 +37,8 @@ class Nesterov(Optimizer):
 
     @torch.no_grad()
     def step(self, closure: Callable[[], float] | None = None) -> Any:
+        from .formulas import nesterov_sequence
+
         loss = None if closure is None else torch.enable_grad()(closure)()
         for group in self.param_groups:
             momentum, group["lambda"] = nesterov_sequence(group["lambda"])

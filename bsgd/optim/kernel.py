@@ -1,12 +1,14 @@
 """Option 4 in one pass over memory. Drawing torch's uniform numbers takes ten times as long."""
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
+
+from ..core.kernels import compiled
 
 Word = np.uint64
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def descend(
     p: np.ndarray, g: np.ndarray, seed: Word, last: Word, rate: float, decay: float
 ) -> None:

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy import stats
 
 import bsgd
-from bsgd.evidence import Estimate, confirm, confirm_bound
+from bsgd.evidence import Estimate, confirm
 from bsgd.theory import Law, constants, evaluate, laws, moments
 from bsgd.theory.symbols import rho, same
 
@@ -62,8 +62,8 @@ def test_a_parabola_attains_the_constants_of_a_one_sided_difference(block):
 def test_simultaneous_perturbation_keeps_within_its_constants(block):
     J = bsgd.Function(lambda x: (x / 2 + x * x.abs()).sum())
     bias, variance, b, sigma2 = measured(block, bsgd.SimultaneousPerturbation, "simultaneous", J, 2)
-    confirm_bound(bias, b, wrong=0)
-    confirm_bound(variance, sigma2, wrong=sigma2 / 10)
+    assert np.all(bias.low <= b) and np.any(bias.low > 0)
+    assert np.all(variance.low <= sigma2) and np.any(variance.low > sigma2 / 10)
 
 
 @blocks
