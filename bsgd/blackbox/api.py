@@ -18,7 +18,7 @@ from .oracle import Map, Oracle, OutOfBudget
 from .scheduled import GradientSearch, Scheduled
 from .status import Status
 from .tuned import Search
-from .verdict import MOST, ROUNDS, clearly_above, mean_and_error, near_minimum
+from .verdict import MOST, ROUNDS, clearly_above, mean_and_error, misses_rare_costs, near_minimum
 from .walk import EXACT, STILL, Walk
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def minimize(
         walk = GradientSearch(x, bounds, scale, rho, seed)
     else:
         walk = Search(x, bounds=bounds, scale=scale, rho=rho, seed=seed, paired=paired)
-    if (walk.x != x).any():
+    if (walk.x0 != x).any():
         warnings.warn("x0 lies outside the bounds, and was moved onto them.", stacklevel=2)
     walk.steps = 0 if resume is None else resume.nit
     seeds = np.random.default_rng([as_seed(walk.rng), walk.steps]) if paired else None
@@ -109,10 +109,10 @@ def minimize(
 
 class Run:
     def __init__(self, oracle: Oracle, walk: Walk, bar: tqdm) -> None:
-        self.oracle, self.walk, self.bar, self.x0 = oracle, walk, bar, walk.x
+        self.oracle, self.walk, self.bar, self.x0 = oracle, walk, bar, walk.x0
         # About a tenth of the budget goes on values at x0 and at x, and on the probes around x.
         self.repeats = int(np.clip(oracle.budget // 50, 4 if oracle.budget >= 80 else 2, 50))
-        probes = min(oracle.budget // 16, ROUNDS * (2 * min(len(walk.x), MOST) + 2))
+        probes = 2 + min(oracle.budget // 16, ROUNDS * (2 * min(len(walk.x), MOST) + 2))
         self.reserve = self.repeats + (self.repeats + probes if self.repeats > 2 else 0)
         self.at_start = np.empty(0)
 
@@ -141,14 +141,14 @@ class Run:
     def _descend(self, maxiter: int, tol: float | None, callback: Any, detailed: bool) -> Status:
         """The status that the run has earned if the last probes agree."""
         walk, oracle, limit = self.walk, self.oracle, EXACT if tol is None else tol
-        if (walk.lower == walk.upper).all():
+        if not walk.free.any():
             return Status.CONVERGED
         oracle.budget -= self.reserve
         try:
             for _ in range(maxiter):
                 walk.step(oracle)
                 self.bar.update(oracle.spent - self.bar.n)
-                if not max(abs(walk.x).max(), -walk.value) < HUGE:
+                if not max(abs(walk.x).max(), -walk.level) < HUGE:
                     return Status.DIVERGED
                 try:
                     if detailed:
@@ -178,16 +178,18 @@ class Run:
         """Measure the answer afresh, and fall back on the start if that is clearly better."""
         walk, x = self.walk, self.walk.answer
         at_x = self.oracle.samples(x, repeats) if abs(x).max() < HUGE else np.empty(0)
-        if not len(at_x) or clearly_above(at_x, self.at_start):
+        blind = misses_rare_costs(walk, len(at_x))
+        if not len(at_x) or (clearly_above(at_x, self.at_start) and not blind):
             x, at_x = self.x0, self.at_start
             if status != Status.CONVERGED:  # If it is, x0 may have been a minimum already.
                 return self._result(Status.WORSE if status <= 2 else status, x, at_x)
-        if status <= Status.COMPLETED and (walk.lower < walk.upper).any():
+        if status <= Status.COMPLETED and walk.free.any():
             unhidden = status == Status.SETTLED and len({*at_x}) == len({*self.at_start}) == 1
-            if unhidden or not near_minimum(self.oracle, walk, x, at_x, status == Status.CONVERGED):
+            still = status == Status.CONVERGED
+            if blind or unhidden or not near_minimum(self.oracle, walk, x, at_x, still):
                 flat = walk.evaluations and not walk.informed
                 status = Status.FLAT if flat else Status.UNFINISHED
-                status = Status.BLOCKED if walk.failed_at >= walk.steps / 2 else status
+                status = Status.BLOCKED if walk.blocked else status
         return self._result(status, x, at_x)
 
     def _result(self, status: Status, x: np.ndarray, samples: Any = ()) -> OptimizeResult:

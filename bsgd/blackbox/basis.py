@@ -1,60 +1,92 @@
 """The directions that a sweep probes: a random basis that keeps the shape it has learnt."""
 
-from typing import NamedTuple
+from contextlib import suppress
 
 import numpy as np
 
 GROUP = 32  # Variables turn together in groups of at most this many, so memory is linear in d.
-EDGE = 0.15  # A variable is at its bound when the room left is under this share of its probes.
-ROOM = 0.7  # Probes take only this share of the room, since simulators often blow up at a bound.
+SPREAD = 0.6  # A turned row of length SPREAD·√d has its largest entries near 1.
+SURPRISE = 4  # A change of slope that implies over this many times the known curvature is ignored.
 TINY = 1e-150  # stands for zero in a divisor; its square is still a float
 
 
-class Direction(NamedTuple):
-    group: int
-    row: int
-    squeeze: np.ndarray  # below 1 for the group's variables that are near a bound
-    axis: int  # its one variable, or -1 if it mixes several
-
-
 class Basis:
-    """For each group of variables, a square matrix whose rows are the probes' offsets from x."""
+    """Row i is the offset of a pair of probes. It begins along the axis of variable i."""
 
-    def __init__(self, free: np.ndarray, widths: np.ndarray) -> None:
-        self.groups = np.array_split(np.flatnonzero(free), max(1, -(-free.sum() // GROUP)))
-        self.rows, self.widths = [np.diag(widths[axes]) for axes in self.groups], widths.copy()
+    def __init__(self, widths: np.ndarray) -> None:
+        self.d, groups = len(widths), -(-len(widths) // GROUP)
+        self.size = -(-self.d // groups)
+        self.rows = self._grouped(widths, 1)[..., None] * np.eye(self.size)
+        self.last = np.array(np.nan)  # the last sweep's point and gradient
 
-    def draw(
-        self, rng: np.random.Generator, reach: np.ndarray, room: np.ndarray, alone: np.ndarray
-    ) -> list[Direction]:
-        """Turn the rows at random. Variables that are `alone` or on a bound keep to their axes."""
-        sweep = []
-        for group, (axes, rows) in enumerate(zip(self.groups, self.rows, strict=True)):
-            self.widths[axes] = widths = np.hypot.reduce(rows, axis=0, initial=TINY)
-            apart = alone[axes] | (room[axes] < EDGE * widths / np.sqrt(len(axes)))
-            mixed = np.flatnonzero(~apart)
-            shape = np.linalg.qr(rows[:, mixed], mode="r")  # square, and spans the same ellipsoid
-            turn = np.linalg.qr(rng.normal(size=(len(mixed), len(mixed))))[0]
-            self.rows[group] = rows = np.diag(widths)
-            rows[np.ix_(mixed, mixed)] = turn @ shape
-            rows /= (abs(rows) / reach[axes]).max(1, keepdims=True, initial=1)
-            longest = abs(rows).max(0, initial=TINY)
-            squeeze = np.where(apart, 1, np.minimum(ROOM * room[axes], longest) / longest)
-            for row, axis in enumerate(np.where(apart, axes, -1)):
-                sweep.append(Direction(group, row, squeeze, axis))
-        return [sweep[i] for i in rng.permutation(len(sweep))]
+    @property
+    def widths(self) -> np.ndarray:
+        """How far the rows extend along each variable, taken together."""
+        return np.hypot.reduce(self.rows, axis=1).ravel()[: self.d]
 
-    def offsets(self, directions: list[Direction]) -> np.ndarray:
-        vectors = np.zeros((len(directions), len(self.widths)))
-        for vector, (group, row, squeeze, _) in zip(vectors, directions, strict=True):
-            vector[self.groups[group]] = self.rows[group][row] * squeeze
-        return vectors
+    def offsets(self, chosen: np.ndarray) -> np.ndarray:
+        vectors = np.zeros((len(chosen), *self.rows.shape[:2]))
+        group, row = np.divmod(chosen, self.size)
+        vectors[np.arange(len(chosen)), group] = self.rows[group, row]
+        return vectors.reshape(len(chosen), self.rows[..., 0].size)[:, : self.d]
 
-    def stretch(self, directions: list[Direction], sure: np.ndarray, vague: np.ndarray) -> None:
-        """Lengthen each direction. A `vague` factor may be noise, so its group shares it."""
-        for direction, factor, shared in zip(directions, sure, vague, strict=True):
-            rows = self.rows[direction.group]
-            if direction.axis < 0:  # With more for the row itself, noise flattens the basis.
-                rows *= shared ** (1 / len(rows))
-                shared **= min(1, 2 / len(rows))
-            rows[direction.row] *= factor * shared
+    def turn(self, rng: np.random.Generator, mixing: np.ndarray, limits: np.ndarray) -> None:
+        """Turn the rows at random among the `mixing` variables. The others get their own axes."""
+        mask, unit = self._grouped(mixing)[:, None], np.eye(self.size)
+        both, limits = mask & mask.swapaxes(1, 2), self._grouped(limits + TINY, 1)[:, None]
+        # Only the overlong axes of the ellipsoid are cut. Otherwise noise would flatten it in time.
+        _, lengths, axes = np.linalg.svd(self.rows * mask / limits)
+        longest = max(1, SPREAD * self.size**0.5)
+        shape = np.minimum(lengths, longest)[..., None] * axes
+        shape = axes.swapaxes(1, 2) @ shape
+        rotation = np.linalg.qr(np.where(both, rng.normal(size=both.shape), unit))[0]
+        alone = self._grouped(self.widths, 1)[:, None] * unit * ~mask
+        self.rows = np.where(both, rotation @ shape * limits, alone)
+
+    def fit(self, limits: np.ndarray) -> None:
+        """Squeeze each variable so that no row extends beyond its limit."""
+        longest = abs(self.rows).max(1, initial=TINY)
+        self.rows *= (np.minimum(self._grouped(limits + TINY, 1), longest) / longest)[:, None]
+
+    def stretch(self, factors: np.ndarray) -> None:
+        self.rows *= self._grouped(factors, 1)[..., None]
+
+    def learn(
+        self,
+        x: np.ndarray,
+        slopes: np.ndarray,
+        factors: np.ndarray,
+        rise: float,
+        mixing: np.ndarray,
+    ) -> None:
+        """Stretch the rows to this `rise`, and make the BFGS update from a sweep's slopes at x.
+
+        In the rows' coordinates x has moved by u since the last sweep, and the slopes by y rises.
+        The two agree if the shape is right. After a short move y is noisy, and is drawn to u.
+        """
+        with np.errstate(all="ignore"):
+            gradient = _solved(self.rows, self._grouped(slopes)[..., None])
+            now = np.array([self._grouped(x)[..., None], gradient])
+            (move, change), self.last = now - self.last, now
+            self.stretch(factors)
+            mask, columns = self._grouped(mixing)[..., None], self.rows.swapaxes(1, 2)
+            u, y = mask * _solved(columns, move), mask * (self.rows @ change) / rise
+            y = u + (y - u) * _dot(u, u) / (1 + _dot(u, u))
+            shares = y / _dot(u, y) - u / np.sqrt(_dot(u, u) * _dot(u, y))
+            update = shares * (columns @ u).swapaxes(1, 2)
+            self.rows -= np.where(_dot(y, y) < SURPRISE * _dot(u, y), update, 0)
+
+    def _grouped(self, entries: np.ndarray, filler: float = 0) -> np.ndarray:
+        padding = np.full(-self.d % self.size, filler, entries.dtype)
+        return np.concatenate([entries, padding]).reshape(-1, self.size)
+
+
+def _dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return a.swapaxes(1, 2) @ b
+
+
+def _solved(matrices: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """NaN if rounding has made a basis singular, so that nothing is learnt from it."""
+    with suppress(np.linalg.LinAlgError):
+        return np.linalg.solve(matrices, columns)
+    return np.full_like(columns, np.nan)

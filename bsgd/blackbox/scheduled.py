@@ -3,13 +3,14 @@
 from typing import Any
 
 import numpy as np
+import torch
 
-from ..core.differences import PROBE_ELEMENTS
+from ..core.differences import PROBE_ELEMENTS, probes, slope
 from ..core.inputs import NON_NEGATIVE, POSITIVE
 from ..core.schedules import Checked, Schedule
 from .arguments import as_seed
 from .oracle import Oracle
-from .walk import EXACT, Walk
+from .walk import Walk
 
 FADING = 0.9  # of the running means of the slopes and of their squares, at each step
 AGREEING = 0.15  # how fast a variable's step follows the agreement of its slope with that mean
@@ -24,32 +25,37 @@ class Scheduled(Walk):
         self.increment = None if increment is None else Checked("increment", increment, POSITIVE)
         self.key = as_seed(self.rng)
 
+    @property
+    def answer(self) -> np.ndarray:
+        return self.x.copy() if type(self) is Scheduled else super().answer
+
     def step(self, oracle: Oracle) -> None:
-        spent, slopes = oracle.spent, self._slopes(oracle)
-        self._move(-self.alpha(self.steps) * slopes, 0, oracle.spent - spent)
+        self._move(-self.alpha(self.steps) * self._slopes(oracle), level=0, noise=0)
 
     def _slopes(self, oracle: Oracle) -> np.ndarray:
         """Equation (25). The coins depend on the step's number, so a resumed run has new ones."""
         rho, slopes = 1 if self.rho is None else self.rho(self.steps), np.zeros(len(self.x))
         coins = rho == 1 or np.random.default_rng([self.key, self.steps]).random(len(self.x)) < rho
-        axes = np.flatnonzero(coins & (self.lower < self.upper))
-        size = PROBE_ELEMENTS // len(self.x)
+        axes, spent = np.flatnonzero(coins & self.free), oracle.spent
         if self.increment is None and len(axes):
             slopes[axes] = oracle(self.x[None], gradient=True)[0, axes]
         elif self.increment is not None:
-            for part in np.split(axes, range(size + 1, len(axes), size + 1)) if len(axes) else []:
+            size = 1 + PROBE_ELEMENTS // len(self.x)
+            for part in (axes[i : i + size] for i in range(0, len(axes), size)):
                 slopes[part] = self._differences(oracle, part, self.increment(self.steps))
+        self.evaluations += oracle.spent - spent
         self.failed_at = self.steps if np.isnan(slopes).any() else self.failed_at
         self.informed |= bool((abs(slopes) > 0).any())
         return np.nan_to_num(slopes) / rho
 
     def _differences(self, oracle: Oracle, axes: np.ndarray, c: float) -> np.ndarray:
         """Equation (26), with each probe stopped at the bounds."""
-        offsets = c * (axes[:, None] == np.arange(len(self.x)))
-        ahead, behind = self.clip(self.x + offsets), self.clip(self.x - offsets)
+        high, low = (self.clip(end.numpy()) for end in probes(torch.tensor(self.x), c))
+        moved = axes[:, None] == np.arange(len(self.x))
+        points = np.vstack([np.where(moved, end, self.x) for end in (high, low)])
         seeds = oracle.seeds and np.tile(oracle.seeds.integers(2**32, size=len(axes)), 2)
-        rise = np.subtract(*np.split(oracle(np.vstack([ahead, behind]), seeds), 2))
-        return rise / np.maximum((ahead - behind).sum(1), 1e-300)
+        above, below = np.split(oracle(points, seeds), 2)
+        return slope(above, below, high[axes], low[axes])
 
 
 class GradientSearch(Scheduled):
@@ -64,10 +70,9 @@ class GradientSearch(Scheduled):
         self.size = np.hypot(FADING**0.5 * self.size, (1 - FADING) ** 0.5 * slopes)
         unit = slopes / (self.size + 1e-300)
         self.lengths *= np.exp(AGREEING * np.clip(unit * np.sign(self.mean), -3, 1))
-        self.lengths = np.minimum(self.lengths, self.reach)
+        self.lengths = np.minimum(self.lengths, self.reach(self.x))
         self.mean = FADING * self.mean + (1 - FADING) * unit
-        level = np.hypot.reduce(slopes * self.scale * (self.room(self.x) > 0))
-        self._move(-self.lengths * (self.mean + (1 - FADING) * unit), level, oracle.spent - spent)
+        level = np.hypot.reduce(self.size * self.scale * (self.room(self.x) > 0))
+        self._move(-self.lengths * (self.mean + (1 - FADING) * unit), level, noise=level / 4)
         if oracle.spent > spent:
             self._note_sweep(self.x - before)
-        self.noisy = max(self.moved) > EXACT

@@ -1,10 +1,10 @@
-"""The default method: central differences along a few directions, with steps that tune themselves.
+"""The default method: Newton's step along a few random directions, from central differences.
 
-For probes at x ± v, the *slope* is half their difference, and the *rise* is their sum less twice
-the value at x. The constants were chosen on the tuning half of `benchmarks/noisy.py`.
+For probes at x ± v, the *slope* is half the difference of their values, and the *rise* is their
+sum less twice the value at x. The constants here, and in `lengths` and `noise`, were tuned on half
+of the problems of `benchmarks/noisy.py` and on small simulators.
 """
 
-from collections import deque
 from math import ceil
 from statistics import median
 from typing import Any
@@ -14,25 +14,17 @@ import numpy as np
 from ..core.differences import PROBE_ELEMENTS
 from ..core.inputs import Array
 from ..core.schedules import Schedule
-from .basis import ROOM, TINY, Basis, Direction
+from .basis import TINY, Basis
+from .lengths import CLARITY, Lengths
+from .noise import Noise, PairedNoise
 from .oracle import Oracle, plain
-from .walk import STILL, Walk
+from .walk import ROOM, STILL, Walk
 
-BATCH = 8  # directions a step: enough to share the cost of the value at x
-MEMORY = 11  # steps over which a median tracks the changes in that value
-REPEAT = 4  # Every so many steps x is read twice, to tell noise from progress.
-WINDOW, FADING = 5, 2  # steps among which a wild value stands out; the power by which it fades
-RISE = 3  # The rise to aim for, in changes of the value. Noise doubles it, to stay in view.
-NARROWING = 0.2  # Under noise that aim falls as this power of the sweeps, to remove the bias.
-PAIRED = 0.15  # the share of that aim left when noise cancels, so that wide probes gain nothing
-FLOOR, TRUST = 0.4, 0.6  # A step trusts no rise below this share of the aim, nor a longer move.
-SHAPING, SIZING = 0.3, 0.6  # how fast a direction's length, and under noise all lengths, respond
-SURE = 3.5  # standard deviations that make a measurement more than noise
-AGREEING, MARGIN = 0.4, 0.15  # how fast the step follows the cosine of two sweeps, less a margin
-LEAST, LEAST_ALONE = 0.5, 0.1  # the most that one reading shortens a direction, or a lone axis
-RETREAT = 0.4  # shortens a direction whose probe failed, and keeps a lone variable alone
-CRAMPED = 0.1  # A lone variable with room for less than this share of its probe is on its bound.
-LEAP = 4  # the factor by which a probe that shows nothing widens, up to as many times its reach
+BATCH = 8  # directions a step: enough to share the cost of the values at x
+FIRST = 0.7  # the length of the first probes, in scales
+EDGE = 0.1  # in scales: a variable that lacks room this near a bound is *pinned* to its own axis
+FLOOR = 0.5  # A rise below this share of the aim may be chance, and would make the step too long.
+TRUST = 0.65  # the longest move, in probes, since the parabola is known only between them
 
 
 class Search(Walk):
@@ -48,8 +40,6 @@ class Search(Walk):
     array([2., 3.])
     """
 
-    basis: Basis
-
     def __init__(
         self,
         x0: Array,
@@ -61,155 +51,109 @@ class Search(Walk):
         paired: bool = False,
     ) -> None:
         super().__init__(x0, bounds, scale, rho, seed)
-        self.free, self.paired, self.seed = self.lower < self.upper, paired, 0
-        self.basis = Basis(self.free, self.scale / 2)
-        self.queue: list[Direction] = []
-        self.asked = np.empty(0)
-        # A variable keeps to its own axis until its probes have a fitting length and an effect.
-        self.alone, self.idle = self.free.copy(), self.free.copy()
-        self.effects, self.loud = np.zeros((len(self.x), 2)), False
-        self.changes, self.repeats = deque[float](maxlen=MEMORY), deque[float](maxlen=3)
-        self.values, self.wild_sums = deque[float](maxlen=WINDOW), np.zeros(3)
-        self.alpha, self.sweeps, self.noisy_sweeps, self.noise = 1.0, 0, 1.0, TINY
-        self.corners = [self.x, self.x]  # where the last two sweeps began
+        self.paired, self.seed, self.noise = paired, 0, PairedNoise() if paired else Noise()
+        self.basis = Basis(FIRST * self.scale)
+        self.lengths = Lengths(self.free, self.noise)
+        self.queue, self.asked = np.empty(0, int), np.empty(0)
+        self.first_values, self.wild = np.empty(0), np.empty(0, bool)  # while some are read again
 
     def step(self, oracle: Oracle) -> None:
-        self.tell(oracle(self.ask(), self.seed if self.paired else None))
+        steps = self.steps
+        while self.steps == steps:
+            self.tell(oracle(self.ask(), self.seed if self.paired else None))
 
     def ask(self) -> np.ndarray:
-        """Two probes for each direction of this step, and then x. The same until `tell`."""
+        """A step's probes and x, or those of them whose values were wild. The same until `tell`."""
         if not len(self.asked):
-            v = self.v = self._fit_in_box(self._next_offsets())
-            others = np.where(self.inward[:, None], 2 * v, -v)
-            centres = 1 + (self.steps % REPEAT == 0) if self.kept else 3
-            offsets = np.vstack([v, others, np.zeros((1 if self.paired else centres, len(self.x)))])
+            if not len(self.queue):
+                self._begin_sweep()
+            count = BATCH if self.rho is None else round(self.rho(self.steps) * self.free.sum())
+            count = min(max(1, count), max(BATCH, PROBE_ELEMENTS // len(self.x)))
+            self.rows = self.queue[: ceil(len(self.queue) / (ceil(len(self.queue) / count) or 1))]
+            self.basis.fit(self._longest())
+            inward = np.where(self.pinned & (self.x > self.lower / 2 + self.upper / 2), -1, 1)
+            v = self.v = self.basis.offsets(self.rows) * inward
+            others = np.where(self.pinned[self.rows, None], 2 * v, -v)
+            offsets = np.vstack([v, others, np.zeros((1 if self.paired else 2, len(self.x)))])
             self.asked, self.seed = self.clip(self.x + offsets), int(self.rng.integers(2**32))
         return self.asked.copy()
 
     def tell(self, values: Array) -> None:
-        """Take a step from the values at the points of the last `ask`, in their order."""
-        y, n = np.array(plain(values), float).ravel(), len(self.asked)
-        if not 0 < n == len(y):
-            raise ValueError(f"tell needs a value for each of the {n} points that ask last gave.")
+        """Take the values at the points of the last `ask`, in their order."""
+        y, asked = np.array(plain(values), float).ravel(), self.asked
+        if not 0 < len(asked) == len(y):
+            raise ValueError(f"tell needs a value for each of the {len(asked)} points of ask.")
         y[~(abs(y) < 1 / TINY)], self.asked = np.nan, np.empty(0)
-        ahead, behind, centres = np.split(y, [len(self.v), 2 * len(self.v)])
-        centres = centres[np.isfinite(centres)]
-        self.failed_at = self.steps if np.isnan(y).any() else self.failed_at
-        if not len(centres):  # x itself fails, so go back to a point that did not, and slow down
-            self.x, self.alpha = self.kept[-1][1] if self.kept else self.x, self.alpha / 2
-            self.steps, self.evaluations = self.steps + 1, self.evaluations + n
-            return
-        value = median(centres)
-        slope, rise = self._differences(ahead - value, behind - value)
-        aim, noise = self._aim(value, np.ptp(centres), slope)
-        pinned = self.inward & (slope > 0)  # against a bound, so its slope will never vanish
-        self._reshape(np.maximum(rise, slope / 2, out=rise.copy(), where=pinned), slope, aim, noise)
-
-        # Newton's step along each direction. A ridge has no slope, but one must leave it.
-        push = slope + np.copysign(np.maximum(-rise - SURE * noise, 0) / 2, slope) * ~self.inward
-        moves = np.clip(push / np.maximum(rise, FLOOR * aim), -TRUST, TRUST)
-        moves[self._shows_nothing(slope, rise)] = 0
-        self._move(-self.alpha * moves @ self.v, value, n)
-        del self.queue[: len(self.v)]
-        if not self.queue:
-            self._end_sweep()
+        self.evaluations += len(y)
+        if len(first := self.first_values):
+            tame, self.first_values = self.noise.tamed(first, self.wild, y), np.empty(0)
+            self._descend(tame, np.nan_to_num(first - tame))
+        elif (wild := self.noise.wild(y, self.lengths.expected)).any():
+            self.first_values, self.wild, self.asked = y, wild, asked[wild]
+        else:
+            self._descend(y, np.zeros(len(y)))
 
     def still_fits(self, new: Walk, values: np.ndarray) -> bool:
         """Whether to go on with a `new` run's settings, given fresh `values` at the answer."""
-        levels = [level for *_, level in self.kept[-MEMORY:]] or [np.nan]
+        levels = [level for *_, level in self.kept[-11:]] or [np.nan]
         same = np.array_equal([self.lower, self.upper], [new.lower, new.upper])
         usual = abs(np.mean(values) - median(levels)) <= 2 * np.ptp(levels)
         return same and usual and max(self.moved) > STILL and self.paired == vars(new).get("paired")
 
-    def _next_offsets(self) -> np.ndarray:
-        """Take a batch from the sweep, which is cut into steps of nearly equal size."""
-        if not self.queue:
-            reach = self.reach * np.where(self.idle, LEAP, 1)
-            self.queue = self.basis.draw(self.rng, reach, self.room(self.x), self.alone)
-        count = BATCH if self.rho is None else round(self.rho(self.steps) * self.free.sum())
-        count = np.clip(count, 1, max(BATCH, PROBE_ELEMENTS // len(self.x)))
-        self.batch = self.queue[: ceil(len(self.queue) / max(1, ceil(len(self.queue) / count)))]
-        self.axes = np.array([direction.axis for direction in self.batch], int)
-        return self.basis.offsets(self.batch)
+    def _begin_sweep(self) -> None:
+        limits = self.limits(self.x) * self.lengths.narrowing
+        squeezed = self.basis.widths > limits
+        self.pinned = self.free & squeezed & (self.room(self.x) < EDGE * self.scale)
+        self.basis.turn(self.rng, self.lengths.mixing & ~self.pinned, limits)
+        self.queue = self.rng.permutation(np.flatnonzero(self.free))
+        self.corner, self.middle, self.slopes = self.x, 0 * self.x, 0 * self.x
 
-    def _fit_in_box(self, v: np.ndarray) -> np.ndarray:
-        """Shorten the offsets to fit. On a bound both probes go inwards, to x + v and x + 2v."""
-        fit = 1 / (abs(v) / (self.room(self.x) + TINY)).max(1, initial=TINY)
-        self.inward, middle = (self.axes >= 0) & (fit < CRAMPED), self.lower / 2 + self.upper / 2
-        inward = np.copysign(np.minimum(abs(v), self.upper - self.lower) / 2, middle - self.x)
-        shortened = v * np.minimum(1, np.where(self.axes >= 0, ROOM, 1) * fit)[:, None]
-        return np.where(self.inward[:, None], inward, shortened)
+    def _longest(self) -> np.ndarray:
+        """A pinned variable is probed at x + v and x + 2v, away from its bound."""
+        inward = np.minimum(self.reach(self.x), (self.upper - self.lower) / 2) / 2
+        return np.where(self.pinned, inward, self.limits(self.x) * self.lengths.narrowing)
 
-    def _differences(self, ahead: np.ndarray, behind: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Slopes and rises, from the probes' values less the value at x."""
-        rise = np.where(self.inward, behind - 2 * ahead, ahead + behind)
-        # From one side, the slope at x needs the rise, which is mostly noise unless it is large.
-        bend = rise * (rise / np.hypot(rise, SURE * self.noise)) ** 2
-        slope = np.where(self.inward, behind / 2 - bend, (ahead - behind) / 2)
-        self.failed = np.isnan(rise)  # Then move only towards a probe that worked and is lower.
-        towards = np.fmin(ahead, 0) - np.fmin(behind, 0) * ~self.inward
-        return np.where(self.failed, towards, slope), np.where(self.failed, 0, rise)
+    def _differences(self, ahead: np.ndarray, behind: np.ndarray) -> np.ndarray:
+        """The slopes and rises. From one side, a slope needs the rise, if that is not noise."""
+        pinned, rise = self.pinned[self.rows], behind - 2 * ahead
+        slope = behind / 2 - rise * (abs(rise) > CLARITY * self.noise.in_differences)
+        return np.where(pinned, [slope, rise], [(ahead - behind) / 2, ahead + behind])
 
-    def _aim(self, value: float, spread: float, slopes: np.ndarray) -> tuple[float, float]:
-        """The rise that probes should show, and the noise. Wider probes would only add bias."""
-        # Zeros are left out, because a noisy count may often stay the same.
-        self.changes.extend(filter(None, [abs(value - self.value) if self.kept else 0]))
-        self.repeats.extend(filter(None, [spread]))
-        self.value, self.noisy = value, self.paired or bool(self.repeats)
-        rounding, wild = 1e-15 * abs(value) + TINY, self._wild_noise(value)
-        typical = median(self.changes or [*filter(None, 2 * abs(slopes))] or [0])
-        change = max(max(typical, wild) * (PAIRED if self.paired else 1), rounding)
-        self.noise = max(median(self.repeats or [0]), wild, rounding)
-        share = 1 if self.paired else min(1, self.noise / change)  # of the change that is noise
-        self.noisy_sweeps += share * len(self.v) / max(1, self.free.sum())
-        return RISE * (1 + share) * change / self.noisy_sweeps**NARROWING, share * change
+    def _descend(self, y: np.ndarray, outliers: np.ndarray) -> None:
+        """One step, from the values `y` and the `outliers` that were taken out of them."""
+        rows, n, lengths = self.rows, len(self.rows), self.lengths
+        self.failed_at = self.steps if np.isnan(y).any() else self.failed_at
+        if not len(at_x := y[2 * n :][~np.isnan(y[2 * n :])]):  # x itself fails, so go back
+            self.x, self.steps = self.kept[-1][1] if self.kept else self.x0, self.steps + 1
+            return
+        ahead, behind = (y[: 2 * n] - at_x.mean()).reshape(2, n)
+        self.noise.note(at_x)
+        slope, rise = self._differences(ahead, behind)
+        self.informed |= bool((abs(slope) + abs(rise) > 0).any())
+        lengths.screen(rows, slope, rise, self.basis.widths / (self._longest() + TINY))
+        held = self.pinned[rows] & (slope > 0)  # by its bound, so this slope will never vanish
+        lengths.measure(rows, slope * ~held, np.maximum(rise, slope, out=rise.copy(), where=held))
 
-    def _wild_noise(self, value: float) -> float:
-        """The size of the noise, if wild values lean to one side and so shift the mean; else 0."""
-        self.values.append(value)
-        if len(self.values) == WINDOW:  # A steady descent has its median in the middle.
-            wild = self.values[WINDOW // 2] - median(self.values)
-            kept = (1 - 1 / (self.steps + 2 * MEMORY)) ** FADING
-            self.wild_sums = kept * self.wild_sums + [1, wild, wild**2]
-        count, total, squares = self.wild_sums
-        return np.sqrt(2 * squares / count) if self.noisy and abs(total) > np.sqrt(squares) else 0
+        if rare := self.noise.rare:  # It belongs to the mean, so the move must be linear in it.
+            whole = slope + self._differences(*outliers[: 2 * n].reshape(2, n))[0]
+            moves = np.clip(-np.nan_to_num(whole) / max(lengths.aim, CLARITY * rare), -1, 1)
+        else:
+            moves = -np.clip(slope / np.maximum(rise, FLOOR * lengths.expected), -TRUST, TRUST)
+            # Against a wall or on a ridge the parabola misleads, so move only to a lower probe.
+            misleading = lengths.walled(rise) | (rise < -lengths.expected)
+            lower = np.where(ahead < np.fmin(behind, 0), 1, -1 * (behind < 0) * ~self.pinned[rows])
+            moves[misleading] = TRUST * lower[misleading]
+        change = lengths.decay * (moves * ~lengths.idle[rows]) @ self.v
 
-    def _reshape(self, rise: np.ndarray, slope: np.ndarray, aim: float, noise: float) -> None:
-        """Bring each rise towards the aim. What may be noise changes the shape only slowly."""
-        excess, lone = abs(rise) - aim, self.axes >= 0
-        sure = np.maximum(abs(excess) - SURE * noise, 0) / (aim + noise)
-        own = np.where(excess > 0, (1 + sure) ** -SHAPING, 1 + np.minimum(sure, 1) / 2)
-        own = np.maximum(own, np.where(lone, LEAST_ALONE, LEAST))
-        faint = np.maximum(abs(slope), abs(rise)) < max(aim / LEAP**2, 2 * noise)
-        own[lone & faint & (LEAP * abs(self.v) < self.range).all(1)] = LEAP
-        own[self.failed] = RETREAT
-        vague = np.clip((rise - aim) / (aim + 2 * noise), -1, 1) * min(1, 2 * RISE * noise / aim)
-        self.basis.stretch(self.batch, own, np.exp(-SIZING * vague))
-        self.alone[self.axes[lone]] = ((own < LEAST) | (own == LEAP))[lone]
-
-    def _shows_nothing(self, slope: np.ndarray, rise: np.ndarray) -> np.ndarray:
-        """Which directions belong to idle variables. These stay put, if others clearly matter."""
-        lone = self.axes >= 0
-        self.informed |= bool(slope.any() or rise.any())
-        errors = np.sqrt([1 / 2, 6]) * self.noise  # of a slope and of a rise
-        self.effects[self.axes[lone]] += np.transpose([slope, rise])[lone] / errors
-        scores = abs(self.effects).max(1) / np.sqrt(self.sweeps + 1)
-        self.idle &= scores < SURE
-        self.loud = self.loud or scores.max() > 2 * SURE
-        return lone & self.idle[self.axes] & self.loud
-
-    def _end_sweep(self) -> None:
-        """Lengthen the step if this sweep went the way of the last, and shorten it if not."""
-        last, move = np.diff([*self.corners, self.x], axis=0)
-        a, b = last / self.basis.widths, move / self.basis.widths
-        if a.any() and b.any():
-            cosine = a @ b / np.hypot.reduce(a) / np.hypot.reduce(b)
-            self.alpha *= np.exp(AGREEING * (cosine - MARGIN))
-        self.sweeps, self.corners = self.sweeps + 1, [self.corners[1], self.x]
-        self.alpha = min(1, max(self.alpha, 1 / np.sqrt(self.sweeps)))  # so that it never freezes
-        self.idle &= self.loud
-        self.alone |= self.idle
-        self._note_sweep(move)
+        self.slopes[rows], self.queue = np.where(lengths.mixing[rows], slope, 0), self.queue[n:]
+        self.middle += self.x * n / max(1, self.free.sum())
+        most = ROOM * (self.lower - self.x), ROOM * (self.upper - self.x)
+        self._move(np.clip(change, *most), at_x.max(), self.noise.in_values)
+        if not len(self.queue):
+            turned = lengths.mixing & ~self.pinned
+            self.basis.learn(self.middle, self.slopes, lengths.factors, lengths.aim, turned)
+            self.basis.stretch(lengths.end_sweep())
+            self._note_sweep(self.x - self.corner)
 
 
 def __getattr__(name: str) -> Any:

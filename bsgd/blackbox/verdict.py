@@ -4,8 +4,10 @@ import copy
 
 import numpy as np
 
-from .basis import Basis
+from .basis import TINY, Basis
+from .lengths import CLARITY
 from .oracle import Oracle
+from .tuned import Search
 from .walk import Walk
 
 FALSE_ALARM = 0.002  # the chance that one comparison takes noise for a difference
@@ -33,6 +35,11 @@ def clearly_above(these: np.ndarray, those: np.ndarray, noise: float | None = No
     return bool(high - low > np.nan_to_num(stdtrit(count - 1, 1 - FALSE_ALARM) * error))
 
 
+def misses_rare_costs(walk: Walk, samples: int) -> bool:
+    """Whether the search has met a rare cost that so few fresh values might well miss."""
+    return isinstance(walk, Search) and walk.noise.rare > 0 and walk.noise.frequency * samples < 3
+
+
 def near_minimum(oracle: Oracle, walk: Walk, x: np.ndarray, at_x: np.ndarray, still: bool) -> bool:
     """fun must rise around x, and the lowest probe, read again, must not beat x by the noise.
 
@@ -40,28 +47,42 @@ def near_minimum(oracle: Oracle, walk: Walk, x: np.ndarray, at_x: np.ndarray, st
     """
     value, error = mean_and_error(at_x)
     noise, rng = max(error * np.sqrt(len(at_x)), 1e-12 * abs(value)), np.random.default_rng(0)
-    basis = copy.deepcopy(walk.basis) or Basis(walk.lower < walk.upper, NEAR * walk.scale)
-    size = np.max(basis.widths / walk.scale, where=walk.lower < walk.upper, initial=1e-100)
-    stretch = NEAR / size if error == 0 else max(1, NEAR / size)
+    basis, active, stretch, least = Basis(NEAR * walk.scale), walk.free, 1.0, 0.0
+    # A search's probes know the shape, unless failures have cut them short. They are resized to
+    # rise clearly, even beside few values.
+    if isinstance(walk, Search) and not walk.blocked:
+        basis, active = copy.deepcopy(walk.basis), walk.free & ~walk.lengths.idle
+        size = np.max(basis.widths / walk.scale, where=active, initial=0) or NEAR
+        rise, least = CLARITY * noise * (1 + 4 / len(at_x)), 2 * walk.noise.in_differences
+        stretch = np.fmax(NEAR / size, np.sqrt(rise / walk.lengths.aim) if error else 0)
     path = x - walk.history.x[3 * len(walk.kept) // 4]  # A valley shows in the way the run came.
     still |= bool((abs(path) < NEAR * walk.scale).all())
+    # A bound leaves no room for a pair of probes, so a variable near one gets a probe inwards.
+    inward = np.copysign(
+        walk.scale * (10 * NEAR if error else NEAR), walk.lower + walk.upper - 2 * x
+    )
+    cramped = rng.permutation(np.flatnonzero(walk.free & (walk.room(x) < abs(inward))))[:MOST]
     lowest, best, rises = np.inf, x, False
-    for _ in range(ROUNDS):
-        count = min(MOST, (oracle.budget - oracle.spent - len(at_x) - 2) // 2)
+    for widening in 4 ** np.arange(ROUNDS):
+        count = min(MOST, (oracle.budget - oracle.spent - len(at_x) - len(cramped) - 4) // 2)
         if rises or count < 1:
             break
-        for rows in basis.rows:
-            rows *= stretch
-        sweep = basis.draw(rng, walk.reach, walk.room(x), np.zeros(len(x), bool))
-        v = basis.offsets(sweep[:count])
-        onward = path / max(np.hypot.reduce(path / basis.widths), 1e-100)
-        points, stretch = walk.clip(x + np.vstack([v, -v, onward, -path])), 4
+        basis.stretch(np.full(len(x), stretch))
+        basis.turn(rng, active, walk.limits(x))
+        basis.fit(walk.limits(x))
+        v = basis.offsets(rng.permutation(np.flatnonzero(walk.free))[:count])
+        away = np.clip(widening * inward, -walk.reach(x), walk.reach(x))
+        away = away * (cramped[:, None] == np.arange(len(x)))
+        onward = path / max(np.hypot.reduce(path / (basis.widths + TINY)), TINY)
+        points, stretch = walk.clip(x + np.vstack([v, -v, away, onward, -path])), 4
         values = oracle(points)
         if np.isnan(values[:-2]).any() or not (still or values[-1] < value + DESCENT * noise):
             return False
         if np.nanmin(values[:-1]) < lowest:
             lowest, best = np.nanmin(values[:-1]), points[np.nanargmin(values[:-1])]
-        rises = clearly_above(values[:-2], at_x, noise)
+        if clearly_above(values[:-2], at_x, noise):  # One value of skewed noise can fake that.
+            again = oracle.samples(points[values[:-2].argmax()], 2)
+            rises = len(again) == 2 and again.min() > value + max(least, noise)
     if not rises or lowest > value - noise:
         return rises
     again, again_error = mean_and_error(oracle.samples(best, len(at_x)))

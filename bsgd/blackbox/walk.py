@@ -7,12 +7,14 @@ import numpy as np
 from ..core.inputs import RATE, Array
 from ..core.schedules import Checked, Schedule
 from .arguments import as_box, as_scale, as_seed, as_start
-from .basis import Basis
+from .basis import TINY
 from .oracle import Oracle
 
 KEPT, KEPT_NUMBERS = 256, 2**22  # A history longer than either is thinned, to bound its memory.
-EXACT, STILL = 1e-9, 1e-6  # `tol` where there is no noise; what will do when the budget ends
-TREND = 1  # standard errors by which values must fall with time to rule out averaging them
+EXACT, STILL = 1e-9, 1e-5  # `tol` where there is no noise; what will do when the budget ends
+REACH = 2  # in scales: the longest probe, until a variable has travelled further than that
+ROOM = 0.95  # the share of the way to a bound that is used, since simulators often blow up there
+DOUBT = 1.5  # An iterate that is worse by this many times the noise has 1/e of the weight.
 
 
 class History(NamedTuple):
@@ -23,22 +25,20 @@ class History(NamedTuple):
 
 
 class Walk:
-    basis: Basis | None = None
-    value, noisy = 0.0, False  # the latest value read at x; whether there is noise to average
-
     def __init__(
         self, x0: Array, bounds: Any, scale: Array | None, rho: Schedule | None, seed: Any
     ) -> None:
         x = as_start(x0)
         self.lower, self.upper = as_box(bounds, len(x))
-        self.x = self.x0 = self.clip(x)
+        self.free, self.x0 = self.lower < self.upper, self.clip(x)
         self.scale, self.range = as_scale(scale, self.x0, self.lower, self.upper)
         self.rho = None if rho is None else Checked("rho", rho, RATE)
         self.rng = np.random.default_rng(as_seed(seed))
-        self.steps, self.evaluations, self.stride = 0, 0, 1
+        self.x, self.level, self.doubt = self.x0, 0.0, TINY
+        self.steps = self.evaluations = self.cost = 0  # `cost` is the evaluations that x took
         self.kept: list[tuple[int, np.ndarray, float]] = []
         self.moved = [np.inf] * 3  # by each of the last sweeps, in the terms of `tol`
-        self.informed, self.failed_at = False, -np.inf
+        self.stride, self.informed, self.failed_at = 1, False, -np.inf
 
     def step(self, oracle: Oracle) -> None:
         raise NotImplementedError
@@ -49,36 +49,42 @@ class Walk:
     def room(self, x: np.ndarray) -> np.ndarray:
         return np.minimum(x - self.lower, self.upper - x)
 
+    def reach(self, x: np.ndarray) -> np.ndarray:
+        return np.maximum(REACH * self.range, abs(x - self.x0))
+
+    def limits(self, x: np.ndarray) -> np.ndarray:
+        """How far a pair of probes may go from x along each variable."""
+        return np.minimum(self.reach(x), ROOM * self.room(x))
+
     @property
-    def reach(self) -> np.ndarray:
-        """How far a probe may go along each variable."""
-        return np.maximum(self.range, np.abs(self.x - self.x0))
+    def blocked(self) -> bool:
+        return self.failed_at >= self.steps / 2
 
     @property
     def history(self) -> History:
-        evaluations, points, _ = zip(*self.kept, (self.evaluations, self.x, 0), strict=True)
+        evaluations, points, _ = zip(*self.kept, (self.cost, self.x, 0), strict=True)
         return History(np.array(evaluations), np.array(points))
 
     @property
     def answer(self) -> np.ndarray:
-        """The mean of the last half, quarter, ... of the iterates: the longest that has settled."""
-        count = len(self.kept) // 2 if self.noisy else 0
-        while count >= 4:
-            _, points, levels = zip(*self.kept[-count:], strict=True)
-            falling = -np.corrcoef(np.argsort(levels, kind="stable"), np.arange(count))[0, 1]
-            if falling * np.sqrt(count - 1) < TREND:  # Spearman's test, which outliers cannot sway
-                return self.clip(self.x + np.mean(points - self.x, axis=0))
-            count //= 2
-        return self.x.copy()
+        """A mean of the iterates, in which the early ones and the clearly worse count for less."""
+        _, points, levels = zip(*self.kept, (0, self.x, self.level), strict=True)
+        excess = np.minimum(np.array(levels) - min(levels), 700 * self.doubt)  # so e⁻ˣ is a float
+        weights = np.exp(-excess / self.doubt) * np.arange(1, len(levels) + 1)
+        x = self.clip(self.x + np.average(points - self.x, axis=0, weights=weights))
+        nearest = np.where(x - self.lower < self.upper - x, self.lower, self.upper)
+        return np.where(
+            self.room(x) < STILL / 10 * self.scale, nearest, x
+        )  # steps only approach it
 
-    def _move(self, change: np.ndarray, level: float, evaluations: int) -> None:
+    def _move(self, change: np.ndarray, level: float, noise: float) -> None:
         """`level` measures x before the change, by something that falls as x improves."""
         if self.steps % self.stride == 0:
-            self.kept.append((self.evaluations, self.x, level))
-        if len(self.kept) > np.clip(KEPT_NUMBERS // len(self.x), 16, KEPT):
+            self.kept.append((self.cost, self.x, level))
+        if len(self.kept) > min(max(16, KEPT_NUMBERS // len(self.x)), KEPT):
             self.kept, self.stride = self.kept[::2], 2 * self.stride
-        self.x = self.clip(self.x + change)
-        self.steps, self.evaluations = self.steps + 1, self.evaluations + evaluations
+        self.x, self.level, self.doubt = self.clip(self.x + change), level, DOUBT * noise + TINY
+        self.steps, self.cost = self.steps + 1, self.evaluations
 
     def _note_sweep(self, move: np.ndarray) -> None:
         share = abs(move) / (abs(self.x - self.x0) + self.scale / 100)

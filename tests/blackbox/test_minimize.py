@@ -119,6 +119,36 @@ def test_a_rare_large_cost_counts_towards_the_mean(start):
     assert np.median([gap(seed) for seed in range(7)]) < 1.5
 
 
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_fine_that_is_first_frequent_and_then_rare_is_never_taken_for_a_glitch(noise):
+    def gap(seed):
+        rng = np.random.default_rng(seed)
+
+        def cost(x):
+            return (x + 50 * (rng.random(2) < np.exp(-x))).sum() + noise * rng.normal()
+
+        x = bsgd.minimize(cost, [0.7, 0.7], scale=2, bounds=[(0, None)] * 2).x
+        return (x + 50 * np.exp(-x) - np.log(50) - 1).sum()
+
+    assert np.quantile([gap(seed) for seed in range(12)], 0.8) < 41 / 10  # of the starting gap
+
+
+def test_glitches_in_one_value_of_five_do_not_limit_the_accuracy():
+    def gap(seed):
+        rng = np.random.default_rng(seed)
+        glitching = lambda x: bowl(x) + (rng.random() < 0.2) * rng.standard_cauchy()  # noqa: E731
+        return bowl(bsgd.minimize(glitching, np.zeros(4), maxfev=1500).x)
+
+    assert np.median([gap(seed) for seed in range(7)]) < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_learns_the_shape_of_a_slanting_valley_within_a_hundred_values_a_variable(seed):
+    A = np.linalg.qr(np.random.default_rng(seed).normal(size=(6, 6)))[0] * np.geomspace(1, 50, 6)
+    valley = lambda x: (((x - 1) @ A) ** 2).sum()  # noqa: E731
+    assert valley(bsgd.minimize(noisy(valley, 0.01, seed), np.zeros(6), maxfev=600).x) < 0.01
+
+
 def test_wild_values_on_both_sides_are_ignored():
     rng = np.random.default_rng(0)
     result = bsgd.minimize(lambda x: bowl(x) + 0.01 * rng.standard_cauchy(), [0, 0])
@@ -136,12 +166,16 @@ def test_a_yes_or_no_outcome_is_enough():
     [
         lambda x: np.float32(1e4 + bowl(x)),
         lambda x: ((x.astype(np.float32) + 1000 - 1001) ** 2).sum(),
-        lambda x: round(bowl(x), 1),
     ],
-    ids=["float32 value", "float32 point", "one decimal"],
+    ids=["float32 value", "float32 point"],
 )
 def test_rounding_does_not_hide_the_slope(fun):
     assert bsgd.minimize(fun, np.zeros(2, np.float32)).x == pytest.approx(1, abs=0.01)
+
+
+def test_a_value_given_to_one_decimal_ends_well_inside_its_flat_bottom():
+    result = bsgd.minimize(lambda x: round(bowl(x), 1), [0, 0])
+    assert result.fun == 0 and bowl(result.x) < 0.05 / 10 and result.success
 
 
 @pytest.mark.parametrize("noise", [0, 0.5])

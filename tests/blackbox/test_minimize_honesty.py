@@ -59,11 +59,22 @@ def test_given_schedules_that_arrive_succeed(noise):
 
 
 @pytest.mark.parametrize("mode", [{}, {"step": 0.01, "increment": 0.1}], ids=["tuned", "printed"])
-@pytest.mark.parametrize("kind", ["normal", "exponential", "poisson"])
+@pytest.mark.parametrize("kind", ["normal", "exponential", "poisson", "lognormal"])
 def test_pure_noise_is_no_success(kind, mode):
     draw = getattr(np.random.default_rng(0), kind)
     runs = [bsgd.minimize(lambda x: draw(), [0, 0], maxfev=300, **mode) for _ in range(8)]
     assert not any(run.success for run in runs)
+
+
+def test_no_success_and_no_return_to_the_start_on_values_too_few_to_hold_a_rare_cost():
+    rng = np.random.default_rng(0)
+
+    def cost(x):
+        return (x + 50 * (rng.random(2) < np.exp(-x))).sum() + rng.normal(0, 0.1)
+
+    runs = [bsgd.minimize(cost, [3, 3], bounds=[(0, None)] * 2, maxfev=1000) for _ in range(6)]
+    warned = [run for run in runs if run.state.noise.rare]
+    assert len(warned) > 3 and {run.status for run in warned} == {Status.UNFINISHED}
 
 
 def test_a_hundred_noisy_values_make_progress_in_four_variables():

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from test_minimize import bowl, noisy
 
 import bsgd
+from bsgd.blackbox.basis import Basis
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -29,8 +30,37 @@ def test_tell_needs_the_values_that_were_asked_for():
     with pytest.raises(ValueError, match="tell needs"):
         search.tell([1.0])
     search.ask()
-    with pytest.raises(ValueError, match="each of the 7 points"):
+    with pytest.raises(ValueError, match="each of the 6 points"):
         search.tell([1.0])
+
+
+def test_a_wild_value_is_asked_for_again_and_a_glitch_leaves_no_trace():
+    clean, glitched = (bsgd.Search([0, 0]) for _ in range(2))
+    for search in clean, glitched:
+        search.tell([bowl(x) for x in search.ask()])
+    points = glitched.ask()
+    glitched.tell([bowl(x) + 1e6 * (k == 1) for k, x in enumerate(points)])
+    assert glitched.steps == 1 and points[1].tolist() in glitched.ask().tolist()
+    for search in clean, glitched:
+        while search.steps < 2:
+            search.tell([bowl(x) for x in search.ask()])
+    assert np.array_equal(glitched.x, clean.x)
+
+
+@settings(max_examples=20)
+@given(st.integers(0, 10**6), st.integers(2, 6))
+def test_the_basis_learns_by_the_textbook_bfgs_formula(seed, d):
+    rng, mixing = np.random.default_rng(seed), np.ones(d, bool)
+    root = np.eye(d) + 0.1 * rng.uniform(-1, 1, (d, d))
+    H, basis = root @ root.T, Basis(rng.uniform(0.8, 1.2, d))
+    basis.turn(rng, mixing, np.full(d, 10.0))
+    (rows,), move = basis.rows.copy(), 1e6 * rng.normal(size=d)  # so long that nothing is damped
+    for x in np.zeros(d), move:
+        basis.learn(x, rows @ H @ x, np.ones(d), 1.0, mixing)
+    change = H @ move
+    left = np.eye(d) - np.outer(move, change) / (move @ change)
+    inverse = left @ rows.T @ rows @ left.T + np.outer(move, move) / (move @ change)
+    assert basis.rows[0].T @ basis.rows[0] == pytest.approx(inverse, abs=1e-6)
 
 
 @pytest.mark.parametrize(("rho", "directions"), [(None, 8), (0.25, 10), (1, 40), (0.001, 1)])
@@ -71,7 +101,7 @@ def test_common_random_numbers_cancel_the_shared_noise(mode):
 
 def test_the_history_runs_from_the_start_to_the_last_iterate_in_bounded_memory():
     iterates = []
-    result = bsgd.minimize(noisy(bowl, 0.1), [0], callback=iterates.append)
+    result = bsgd.minimize(noisy(bowl, 0.1), [0], maxfev=1500, callback=iterates.append)
     evaluations, x = result.history
     assert 100 < len(x) < 258 < result.nit and (x[0], x[-1]) == (0, iterates[-1])
     assert np.all(np.diff(evaluations) > 0) and evaluations[-1] < result.nfev

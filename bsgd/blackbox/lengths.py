@@ -1,0 +1,90 @@
+"""How long the probes are: just long enough for their rise, the *aim*, to clear the noise."""
+
+from statistics import median
+
+import numpy as np
+
+from .basis import GROUP
+from .noise import Noise
+
+CLARITY = 7  # the aim, in units of the noise; a rise this far from the aim is surely wrong
+STRIDE = 1.75  # or in typical slopes, so that a probe is somewhat longer than Newton's step
+NARROWING = (
+    0.25  # Under noise the longest probe falls as this power of the sweeps, to cut the bias.
+)
+DECAY = 0.1  # The aim and the step fall only as this power, since averaging does the rest.
+RESIZING = 0.15, 1.3  # the least and greatest factors by which a new aim changes all the probes
+SHAPING, DRIFT = 0.3, 0.4  # how fast one probe follows a sure error in its rise, and a doubtful one
+WALL = 20  # times the aim: such a rise, or a failure, shows that a probe is far too long
+LEAP = 4  # the factor by which the probes of a variable widen, while it shows no effect
+SOME, CLEAR = 1.5, 3  # in units of the largest recent noise: an effect that counts, and a plain one
+EARLY = 60  # The first few repeats may understate the noise, by up to this factor.
+
+
+class Lengths:
+    """A variable keeps to its own axis until its probes show an effect and meet no wall."""
+
+    def __init__(self, free: np.ndarray, noise: Noise) -> None:
+        self.noise, self.d, self.factors = noise, max(1, free.sum()), np.ones(len(free))
+        self.idle, self.mixing = free.copy(), np.zeros(len(free), bool)
+        self.effects, self.strongest = np.zeros((len(free), 2)), 0.0
+        self.aim = self.next_aim = self.clear = np.nan
+        self.sweeps, self.noisy_sweeps = 1, 1.0
+
+    @property
+    def narrowing(self) -> np.ndarray:
+        return np.where(self.idle, 1, self.noisy_sweeps**-NARROWING)
+
+    @property
+    def decay(self) -> float:
+        return self.noisy_sweeps**-DECAY
+
+    @property
+    def expected(self) -> float:
+        """The aim, or more if the noise has just grown and the probes have yet to follow."""
+        return max(self.aim, self.clear)
+
+    def walled(self, rise: np.ndarray) -> np.ndarray:
+        return ~(rise <= WALL * self.aim)
+
+    def screen(
+        self, rows: np.ndarray, slope: np.ndarray, rise: np.ndarray, used: np.ndarray
+    ) -> None:
+        """With no effect, a variable is idle if others matter or it has `used` little reach."""
+        if self.idle[rows].any():
+            self.effects[rows] += np.transpose([slope, rise / 3])  # A rise is the noisier.
+            effects = abs(self.effects[rows]).max(1) / np.sqrt(self.sweeps)
+            self.strongest = np.fmax.reduce(effects[self.idle[rows]], initial=self.strongest)
+            noise = max(*self.noise.repeats, self.noise.rounding)
+            hidden = effects < SOME * noise * (1 + EARLY / len(self.noise.repeats) ** 3)
+            outdone = (self.strongest > CLEAR * noise) & (
+                effects < max(self.strongest / 5, SOME * noise)
+            )
+            self.idle[rows] &= hidden & (outdone | (LEAP * used[rows] < 1))
+
+    def measure(self, rows: np.ndarray, slope: np.ndarray, rise: np.ndarray) -> None:
+        """Choose the next aim, and factors that bring these rises towards the present one."""
+        noise, idle = max(self.noise.in_differences, self.noise.rare / CLARITY), self.idle[rows]
+        first = np.isnan(self.aim)  # Then no wall is known, so go by the milder probe of each pair.
+        sizes = abs(abs(slope) - abs(rise) / 2) if first else abs(slope) * ~self.walled(rise)
+        sizes = sizes[(sizes > 0) & ~idle].tolist()  # A zero may be only the rounding of a value.
+        clear = self.clear = CLARITY * noise * self.decay
+        self.next_aim = np.fmax(clear, STRIDE * median(sizes) if sizes else self.aim)
+        self.aim = self.next_aim if first else self.aim
+        self.noisy_sweeps += clear / self.next_aim * len(rows) / self.d
+
+        doubtful = np.clip(rise - self.aim, -CLARITY * noise, CLARITY * noise)
+        sure = abs(rise - doubtful) / self.aim
+        drift = DRIFT * np.clip(doubtful / self.aim, -1, 1) / min(self.d, GROUP) ** 0.5
+        factors = np.clip(sure, 1 / LEAP**2, 2) ** -SHAPING * np.exp(-drift)
+        # Only along its own axis can a wall be blamed on one row, which may then shrink quickly.
+        walled, least = self.walled(rise), np.where(self.mixing[rows], 1 / 2, 1 / 10)
+        factors[walled] = np.fmax((self.aim / rise[walled]) ** 0.5, least[walled])
+        self.factors[rows] = np.where(idle, LEAP, factors)
+        self.mixing[rows] |= ~(idle | walled)
+
+    def end_sweep(self) -> np.ndarray:
+        """Move to the next aim, and give the factor by which that changes each probe."""
+        factor = np.clip((self.next_aim / self.aim) ** 0.5, *RESIZING)
+        self.aim, self.sweeps = self.aim * factor**2, self.sweeps + 1
+        return np.where(self.idle, 1, factor)
