@@ -178,7 +178,7 @@ class Run:
         """Measure the answer afresh, and fall back on the start if that is clearly better."""
         walk, x = self.walk, self.walk.answer
         at_x = self.oracle.samples(x, repeats) if abs(x).max() < HUGE else np.empty(0)
-        blind = misses_rare_costs(walk, len(at_x))
+        blind = misses_rare_costs(walk, at_x)
         if not len(at_x) or (clearly_above(at_x, self.at_start) and not blind):
             x, at_x = self.x0, self.at_start
             if status != Status.CONVERGED:  # If it is, x0 may have been a minimum already.

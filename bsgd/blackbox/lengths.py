@@ -4,7 +4,7 @@ from statistics import median
 
 import numpy as np
 
-from .basis import GROUP
+from .basis import GROUP, TINY
 from .noise import Noise
 
 CLARITY = 7  # the aim, in units of the noise; a rise this far from the aim is surely wrong
@@ -13,6 +13,8 @@ NARROWING = (
     0.25  # Under noise the longest probe falls as this power of the sweeps, to cut the bias.
 )
 DECAY = 0.1  # The aim and the step fall only as this power, since averaging does the rest.
+# Sweeps count towards those powers unless they agree in direction, and so are still on their way.
+AGREEING, AGEING = 0.3, 2.5  # the cosine at which a sweep counts for nothing; the count per unit
 RESIZING = 0.15, 1.3  # the least and greatest factors by which a new aim changes all the probes
 SHAPING, DRIFT = 0.3, 0.4  # how fast one probe follows a sure error in its rise, and a doubtful one
 WALL = 20  # times the aim: such a rise, or a failure, shows that a probe is far too long
@@ -45,7 +47,7 @@ class Lengths:
         return max(self.aim, self.clear)
 
     def walled(self, rise: np.ndarray) -> np.ndarray:
-        return ~(rise <= WALL * self.aim)
+        return ~(rise <= WALL * self.expected)
 
     def screen(
         self, rows: np.ndarray, slope: np.ndarray, rise: np.ndarray, used: np.ndarray
@@ -68,10 +70,9 @@ class Lengths:
         first = np.isnan(self.aim)  # Then no wall is known, so go by the milder probe of each pair.
         sizes = abs(abs(slope) - abs(rise) / 2) if first else abs(slope) * ~self.walled(rise)
         sizes = sizes[(sizes > 0) & ~idle].tolist()  # A zero may be only the rounding of a value.
-        clear = self.clear = CLARITY * noise * self.decay
-        self.next_aim = np.fmax(clear, STRIDE * median(sizes) if sizes else self.aim)
+        self.clear = CLARITY * noise * self.decay
+        self.next_aim = np.fmax(self.clear, STRIDE * median(sizes) if sizes else self.aim)
         self.aim = self.next_aim if first else self.aim
-        self.noisy_sweeps += clear / self.next_aim * len(rows) / self.d
 
         doubtful = np.clip(rise - self.aim, -CLARITY * noise, CLARITY * noise)
         sure = abs(rise - doubtful) / self.aim
@@ -83,8 +84,11 @@ class Lengths:
         self.factors[rows] = np.where(idle, LEAP, factors)
         self.mixing[rows] |= ~(idle | walled)
 
-    def end_sweep(self) -> np.ndarray:
-        """Move to the next aim, and give the factor by which that changes each probe."""
+    def end_sweep(self, moves: np.ndarray) -> np.ndarray:
+        """From the last two sweeps' `moves`: the factor by which the next aim changes each probe."""
+        last, latest = moves / np.hypot.reduce(moves, axis=1, initial=TINY)[:, None]
+        aged = AGEING * (AGREEING - last @ latest) * self.clear / self.next_aim
+        self.noisy_sweeps = max(1, self.noisy_sweeps + aged)
         factor = np.clip((self.next_aim / self.aim) ** 0.5, *RESIZING)
         self.aim, self.sweeps = self.aim * factor**2, self.sweeps + 1
         return np.where(self.idle, 1, factor)

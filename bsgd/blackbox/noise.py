@@ -31,17 +31,13 @@ class Noise:
         self.rounding = ROUNDING * abs(at_x[0]) + TINY
 
     @property
-    def frequency(self) -> float:
-        return (self.above + self.below) / max(1, self.count)
-
-    @property
     def rare(self) -> float:
         """The standard deviation of a rare, large cost or gain; 0 if there is no sign of one."""
         few, many = sorted([self.above, self.below])
         ceased = (self.count - self.outlier_at) * many > STALE * self.outlier_at
         if ceased or (many <= max(1, LOPSIDED * few) and 3 * self.alike <= few + many):
             return 0
-        size = self.outlier * self.frequency**0.5
+        size = self.outlier * ((few + many) / self.count) ** 0.5
         return size if size > LARGE * median(self.repeats) else 0
 
     @property
@@ -58,13 +54,15 @@ class Noise:
     def wild(self, values: np.ndarray, rise: float) -> np.ndarray:
         self.count += len(values)
         deviations = abs(values - _middle(values))
-        return deviations > rise + WILD * _middle(deviations)
+        return np.isnan(values) | (deviations > rise + WILD * _middle(deviations))
 
     def tamed(self, values: np.ndarray, wild: np.ndarray, again: np.ndarray) -> np.ndarray:
         """The values, with the second reading in place of each that it shows to be an outlier."""
         tame, middle = values.copy(), _middle(values)
         for i, second in zip(np.flatnonzero(wild), again, strict=True):
-            if abs(second - middle) < abs(values[i] - middle) / 2:
+            if np.isnan(values[i]):
+                tame[i] = second
+            elif abs(second - middle) < abs(values[i] - middle) / 2:
                 size = abs(values[i] - second)
                 self.alike += abs(size - self.outlier) < ALIKE * size
                 tame[i], self.outlier, self.outlier_at = second, size, self.count
@@ -86,16 +84,16 @@ class PairedNoise(Noise):
 
     @property
     def in_values(self) -> float:
-        """Over the later steps, and as a root mean square, so that rare costs count."""
+        """A root mean square, so that rare costs count; of increases, so that descent does not."""
         changes = np.diff(list(self.levels)[(len(self.levels) - 1) // 2 :])
-        return np.hypot.reduce(changes, initial=0) / max(1, len(changes)) ** 0.5
+        return np.hypot.reduce(changes.clip(0), initial=0) * (2 / max(1, len(changes))) ** 0.5
 
     @property
     def in_differences(self) -> float:
         return max(SHARED * self.in_values, self.rounding)
 
     def wild(self, values: np.ndarray, rise: float) -> np.ndarray:
-        return np.zeros(len(values), bool)
+        return np.isnan(values)
 
 
 def _middle(values: np.ndarray) -> float:

@@ -44,8 +44,10 @@ class Oracle:
     nfev: int = 0
     njev: int = 0
 
-    def __call__(self, points: np.ndarray, seed: Any = None, gradient: bool = False) -> np.ndarray:
-        """fun or its gradient at each row. NaN marks a result that failed at both of two tries."""
+    def __call__(
+        self, points: np.ndarray, seed: Any = None, gradient: bool = False, retry: bool = True
+    ) -> np.ndarray:
+        """fun or its gradient at each row. NaN marks a result that failed, also on a `retry`."""
         if self.spent + len(points) > self.budget:
             raise OutOfBudget
         if self.seeds is not None and seed is None:
@@ -53,7 +55,7 @@ class Oracle:
         seeds = np.broadcast_to(seed, len(points))
         results = self._evaluate(points, seeds, gradient)
         failed = np.isnan(results).any(1)
-        if 0 < failed.sum() <= self.budget - self.spent:
+        if retry and 0 < failed.sum() <= self.budget - self.spent:
             results[failed] = self._evaluate(points[failed], seeds[failed], gradient)
         return results if gradient else results[:, 0]
 

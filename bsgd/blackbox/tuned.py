@@ -23,7 +23,7 @@ from .walk import ROOM, STILL, Walk
 BATCH = 8  # directions a step: enough to share the cost of the values at x
 FIRST = 0.7  # the length of the first probes, in scales
 EDGE = 0.1  # in scales: a variable that lacks room this near a bound is *pinned* to its own axis
-FLOOR = 0.5  # A rise below this share of the aim may be chance, and would make the step too long.
+FLOOR = 0.4  # A rise below this share of the aim may be chance, and would make the step too long.
 TRUST = 0.65  # the longest move, in probes, since the parabola is known only between them
 
 
@@ -52,7 +52,7 @@ class Search(Walk):
     ) -> None:
         super().__init__(x0, bounds, scale, rho, seed)
         self.paired, self.seed, self.noise = paired, 0, PairedNoise() if paired else Noise()
-        self.basis = Basis(FIRST * self.scale)
+        self.basis, self.corners = Basis(FIRST * self.scale), [self.x]
         self.lengths = Lengths(self.free, self.noise)
         self.queue, self.asked = np.empty(0, int), np.empty(0)
         self.first_values, self.wild = np.empty(0), np.empty(0, bool)  # while some are read again
@@ -60,10 +60,10 @@ class Search(Walk):
     def step(self, oracle: Oracle) -> None:
         steps = self.steps
         while self.steps == steps:
-            self.tell(oracle(self.ask(), self.seed if self.paired else None))
+            self.tell(oracle(self.ask(), self.seed if self.paired else None, retry=False))
 
     def ask(self) -> np.ndarray:
-        """A step's probes and x, or those of them whose values were wild. The same until `tell`."""
+        """A step's probes and x, or those that were wild or failed. The same until `tell`."""
         if not len(self.asked):
             if not len(self.queue):
                 self._begin_sweep()
@@ -103,10 +103,13 @@ class Search(Walk):
     def _begin_sweep(self) -> None:
         limits = self.limits(self.x) * self.lengths.narrowing
         squeezed = self.basis.widths > limits
-        self.pinned = self.free & squeezed & (self.room(self.x) < EDGE * self.scale)
+        # A start may be small by chance, and noise can then hide all that lies within its room.
+        size = self.range if self.lengths.clear >= self.lengths.next_aim else self.scale
+        self.pinned = self.free & squeezed & (self.room(self.x) < EDGE * size)
         self.basis.turn(self.rng, self.lengths.mixing & ~self.pinned, limits)
         self.queue = self.rng.permutation(np.flatnonzero(self.free))
-        self.corner, self.middle, self.slopes = self.x, 0 * self.x, 0 * self.x
+        self.corners = [self.corners[-1], self.x]  # where the last two sweeps began
+        self.middle, self.slopes = np.zeros((2, len(self.x)))
 
     def _longest(self) -> np.ndarray:
         """A pinned variable is probed at x + v and x + 2v, away from its bound."""
@@ -116,7 +119,10 @@ class Search(Walk):
     def _differences(self, ahead: np.ndarray, behind: np.ndarray) -> np.ndarray:
         """The slopes and rises. From one side, a slope needs the rise, if that is not noise."""
         pinned, rise = self.pinned[self.rows], behind - 2 * ahead
-        slope = behind / 2 - rise * (abs(rise) > CLARITY * self.noise.in_differences)
+        slope = (
+            behind / 2
+            - rise * (rise / np.hypot(rise, CLARITY / 2 * self.noise.in_differences)) ** 2
+        )
         return np.where(pinned, [slope, rise], [(ahead - behind) / 2, ahead + behind])
 
     def _descend(self, y: np.ndarray, outliers: np.ndarray) -> None:
@@ -152,8 +158,9 @@ class Search(Walk):
         if not len(self.queue):
             turned = lengths.mixing & ~self.pinned
             self.basis.learn(self.middle, self.slopes, lengths.factors, lengths.aim, turned)
-            self.basis.stretch(lengths.end_sweep())
-            self._note_sweep(self.x - self.corner)
+            travel = np.diff([*self.corners, self.x], axis=0)
+            self.basis.stretch(lengths.end_sweep(travel / (self.basis.widths + TINY)))
+            self._note_sweep(travel[1])
 
 
 def __getattr__(name: str) -> Any:

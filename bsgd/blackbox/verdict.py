@@ -35,9 +35,12 @@ def clearly_above(these: np.ndarray, those: np.ndarray, noise: float | None = No
     return bool(high - low > np.nan_to_num(stdtrit(count - 1, 1 - FALSE_ALARM) * error))
 
 
-def misses_rare_costs(walk: Walk, samples: int) -> bool:
-    """Whether the search has met a rare cost that so few fresh values might well miss."""
-    return isinstance(walk, Search) and walk.noise.rare > 0 and walk.noise.frequency * samples < 3
+def misses_rare_costs(walk: Walk, at_x: np.ndarray) -> bool:
+    """Whether the search has met a rare cost that these fresh values do not show."""
+    return (
+        isinstance(walk, Search)
+        and mean_and_error(at_x)[1] * len(at_x) ** 0.5 < walk.noise.rare / 2
+    )
 
 
 def near_minimum(oracle: Oracle, walk: Walk, x: np.ndarray, at_x: np.ndarray, still: bool) -> bool:

@@ -69,7 +69,8 @@ class Walk:
     def answer(self) -> np.ndarray:
         """A mean of the iterates, in which the early ones and the clearly worse count for less."""
         _, points, levels = zip(*self.kept, (0, self.x, self.level), strict=True)
-        excess = np.minimum(np.array(levels) - min(levels), 700 * self.doubt)  # so e⁻ˣ is a float
+        best = min(levels[len(levels) // 2 :])  # A lower level before that may be one that drifted.
+        excess = np.minimum(abs(np.array(levels) - best), 700 * self.doubt)  # so e⁻ˣ is a float
         weights = np.exp(-excess / self.doubt) * np.arange(1, len(levels) + 1)
         x = self.clip(self.x + np.average(points - self.x, axis=0, weights=weights))
         nearest = np.where(x - self.lower < self.upper - x, self.lower, self.upper)

@@ -73,8 +73,8 @@ def test_no_success_and_no_return_to_the_start_on_values_too_few_to_hold_a_rare_
         return (x + 50 * (rng.random(2) < np.exp(-x))).sum() + rng.normal(0, 0.1)
 
     runs = [bsgd.minimize(cost, [3, 3], bounds=[(0, None)] * 2, maxfev=1000) for _ in range(6)]
-    warned = [run for run in runs if run.state.noise.rare]
-    assert len(warned) > 3 and {run.status for run in warned} == {Status.UNFINISHED}
+    missed = [run for run in runs if run.state.noise.rare and run.fun_se < 0.1]
+    assert missed and {run.status for run in missed} == {Status.UNFINISHED}
 
 
 def test_a_hundred_noisy_values_make_progress_in_four_variables():
@@ -98,6 +98,32 @@ def test_a_far_minimum_is_reached(noise):
 @pytest.mark.parametrize("x0", [1e-12, 1e-3])
 def test_a_start_that_is_small_by_chance(x0):
     assert bowl(bsgd.minimize(noisy(bowl, 0.01), [x0, 2], maxfev=400).x) < 0.01
+
+
+@pytest.mark.parametrize("x0", [[1e-3, 1, 1], [1e-3] * 3])
+def test_a_start_that_is_small_by_chance_and_beside_a_bound(x0):
+    result = bsgd.minimize(noisy(lambda x: bowl(x - 2), 0.1), x0, bounds=[(0, 10)] * 3, maxfev=900)
+    assert bowl(result.x - 2) < 0.1 / 10
+
+
+def test_a_paired_descent_is_not_taken_for_noise():
+    def fun(x, seed):
+        return bowl(x - 100) + 0.1 * np.random.default_rng(seed).normal()
+
+    result = bsgd.minimize(fun, np.zeros(3), paired=True, maxfev=600, tol=1e-2)
+    assert bowl(result.x - 100) < 0.1 / 10
+
+
+def test_a_rise_in_the_level_of_fun_does_not_tie_the_answer_to_the_past():
+    first = bsgd.minimize(noisy(lambda x: bowl(x - 2), 0.1), np.zeros(3), maxfev=40)
+    more = bsgd.minimize(noisy(lambda x: bowl(x - 2) + 30, 0.1), first.x, resume=first, maxfev=900)
+    assert bowl(more.x - 2) < 0.1 / 10
+
+
+def test_small_counts_can_succeed():
+    rng = np.random.default_rng(0)
+    runs = [bsgd.minimize(lambda x: rng.poisson(10 * bowl(x) + 0.2), [2, 2]) for _ in range(6)]
+    assert sum(run.success for run in runs) > 3 and max(bowl(run.x) for run in runs) < 0.02
 
 
 @pytest.mark.parametrize("noise", [0, 0.1])

@@ -83,6 +83,13 @@ def test_whatever_it_is_told_it_asks_for_points_in_the_box(seed, d):
     assert np.isfinite(search.answer).all()
 
 
+def test_experiments_that_fail_at_random_hold_no_variable_back():
+    rng, search = np.random.default_rng(0), bsgd.Search(np.zeros(10))
+    for _ in range(300):
+        search.tell([np.nan if rng.random() < 0.1 else bowl(x) for x in search.ask()])
+    assert search.answer == pytest.approx(1, abs=1e-3)
+
+
 def test_memory_is_linear_in_d():
     small, large = (len(pickle.dumps(bsgd.Search(np.zeros(d)))) for d in (1000, 10_000))
     assert large < 11 * small
