@@ -85,7 +85,7 @@ class Lengths:
         self.mixing[rows] |= ~(idle | walled)
 
     def end_sweep(self, moves: np.ndarray) -> np.ndarray:
-        """From the last two sweeps' `moves`: the factor by which the next aim changes each probe."""
+        """Age by the last two sweeps' `moves`, and give each probe's factor for the next aim."""
         last, latest = moves / np.hypot.reduce(moves, axis=1, initial=TINY)[:, None]
         aged = AGEING * (AGREEING - last @ latest) * self.clear / self.next_aim
         self.noisy_sweeps = max(1, self.noisy_sweeps + aged)
