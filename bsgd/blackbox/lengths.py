@@ -1,6 +1,7 @@
 """How long the probes are: just long enough for their rise, the *aim*, to clear the noise."""
 
 from statistics import median
+from typing import Any
 
 import numpy as np
 
@@ -9,17 +10,17 @@ from .noise import Noise
 
 CLARITY = 7  # the aim, in units of the noise; a rise this far from the aim is surely wrong
 STRIDE = 1.75  # or in typical slopes, so that a probe is somewhat longer than Newton's step
-NARROWING = (
-    0.25  # Under noise the longest probe falls as this power of the sweeps, to cut the bias.
-)
+NARROWING = 0.25  # Under noise the longest probe falls as this power of the sweeps, for less bias.
 DECAY = 0.1  # The aim and the step fall only as this power, since averaging does the rest.
 # Sweeps count towards those powers unless they agree in direction, and so are still on their way.
 AGREEING, AGEING = 0.3, 2.5  # the cosine at which a sweep counts for nothing; the count per unit
 RESIZING = 0.15, 1.3  # the least and greatest factors by which a new aim changes all the probes
 SHAPING, DRIFT = 0.3, 0.4  # how fast one probe follows a sure error in its rise, and a doubtful one
 WALL = 20  # times the aim: such a rise, or a failure, shows that a probe is far too long
+CUT, CUT_ALONE = 0.5, 0.1  # the least factor then; only on its own axis is one row surely to blame
 LEAP = 4  # the factor by which the probes of a variable widen, while it shows no effect
 SOME, CLEAR = 1.5, 3  # in units of the largest recent noise: an effect that counts, and a plain one
+OUTDONE = 5  # An effect that may be noise does not count beside one so many times as strong.
 EARLY = 60  # The first few repeats may understate the noise, by up to this factor.
 
 
@@ -49,9 +50,7 @@ class Lengths:
     def walled(self, rise: np.ndarray) -> np.ndarray:
         return ~(rise <= WALL * self.expected)
 
-    def screen(
-        self, rows: np.ndarray, slope: np.ndarray, rise: np.ndarray, used: np.ndarray
-    ) -> None:
+    def screen(self, rows: np.ndarray, slope: np.ndarray, rise: np.ndarray, used: Any) -> None:
         """With no effect, a variable is idle if others matter or it has `used` little reach."""
         if self.idle[rows].any():
             self.effects[rows] += np.transpose([slope, rise / 3])  # A rise is the noisier.
@@ -59,9 +58,8 @@ class Lengths:
             self.strongest = np.fmax.reduce(effects[self.idle[rows]], initial=self.strongest)
             noise = max(*self.noise.repeats, self.noise.rounding)
             hidden = effects < SOME * noise * (1 + EARLY / len(self.noise.repeats) ** 3)
-            outdone = (self.strongest > CLEAR * noise) & (
-                effects < max(self.strongest / 5, SOME * noise)
-            )
+            weak = effects < max(self.strongest / OUTDONE, SOME * noise)
+            outdone = weak & (self.strongest > CLEAR * noise)
             self.idle[rows] &= hidden & (outdone | (LEAP * used[rows] < 1))
 
     def measure(self, rows: np.ndarray, slope: np.ndarray, rise: np.ndarray) -> None:
@@ -78,8 +76,7 @@ class Lengths:
         sure = abs(rise - doubtful) / self.aim
         drift = DRIFT * np.clip(doubtful / self.aim, -1, 1) / min(self.d, GROUP) ** 0.5
         factors = np.clip(sure, 1 / LEAP**2, 2) ** -SHAPING * np.exp(-drift)
-        # Only along its own axis can a wall be blamed on one row, which may then shrink quickly.
-        walled, least = self.walled(rise), np.where(self.mixing[rows], 1 / 2, 1 / 10)
+        walled, least = self.walled(rise), np.where(self.mixing[rows], CUT, CUT_ALONE)
         factors[walled] = np.fmax((self.aim / rise[walled]) ** 0.5, least[walled])
         self.factors[rows] = np.where(idle, LEAP, factors)
         self.mixing[rows] |= ~(idle | walled)

@@ -23,6 +23,7 @@ from .walk import ROOM, STILL, Walk
 BATCH = 8  # directions a step: enough to share the cost of the values at x
 FIRST = 0.7  # the length of the first probes, in scales
 EDGE = 0.1  # in scales: a variable that lacks room this near a bound is *pinned* to its own axis
+RECENT = 11  # iterates whose values a resumed run holds against fresh ones
 FLOOR = 0.4  # A rise below this share of the aim may be chance, and would make the step too long.
 TRUST = 0.65  # the longest move, in probes, since the parabola is known only between them
 
@@ -95,7 +96,7 @@ class Search(Walk):
 
     def still_fits(self, new: Walk, values: np.ndarray) -> bool:
         """Whether to go on with a `new` run's settings, given fresh `values` at the answer."""
-        levels = [level for *_, level in self.kept[-11:]] or [np.nan]
+        levels = [level for *_, level in self.kept[-RECENT:]] or [np.nan]
         same = np.array_equal([self.lower, self.upper], [new.lower, new.upper])
         usual = abs(np.mean(values) - median(levels)) <= 2 * np.ptp(levels)
         return same and usual and max(self.moved) > STILL and self.paired == vars(new).get("paired")

@@ -1,4 +1,4 @@
-"""Whether fresh values show that x is near a minimum. Nothing measured on the way is trusted."""
+"""Whether fresh values show that x is near a minimum. The run says only where to look for them."""
 
 import copy
 
@@ -7,7 +7,7 @@ import numpy as np
 from .basis import TINY, Basis
 from .lengths import CLARITY
 from .oracle import Oracle
-from .tuned import Search
+from .tuned import EDGE, Search
 from .walk import Walk
 
 FALSE_ALARM = 0.002  # the chance that one comparison takes noise for a difference
@@ -37,10 +37,8 @@ def clearly_above(these: np.ndarray, those: np.ndarray, noise: float | None = No
 
 def misses_rare_costs(walk: Walk, at_x: np.ndarray) -> bool:
     """Whether the search has met a rare cost that these fresh values do not show."""
-    return (
-        isinstance(walk, Search)
-        and mean_and_error(at_x)[1] * len(at_x) ** 0.5 < walk.noise.rare / 2
-    )
+    spread = mean_and_error(at_x)[1] * len(at_x) ** 0.5
+    return isinstance(walk, Search) and spread < walk.noise.rare / 2
 
 
 def near_minimum(oracle: Oracle, walk: Walk, x: np.ndarray, at_x: np.ndarray, still: bool) -> bool:
@@ -61,9 +59,7 @@ def near_minimum(oracle: Oracle, walk: Walk, x: np.ndarray, at_x: np.ndarray, st
     path = x - walk.history.x[3 * len(walk.kept) // 4]  # A valley shows in the way the run came.
     still |= bool((abs(path) < NEAR * walk.scale).all())
     # A bound leaves no room for a pair of probes, so a variable near one gets a probe inwards.
-    inward = np.copysign(
-        walk.scale * (10 * NEAR if error else NEAR), walk.lower + walk.upper - 2 * x
-    )
+    inward = np.copysign(walk.scale * (EDGE if error else NEAR), walk.lower + walk.upper - 2 * x)
     cramped = rng.permutation(np.flatnonzero(walk.free & (walk.room(x) < abs(inward))))[:MOST]
     lowest, best, rises = np.inf, x, False
     for widening in 4 ** np.arange(ROUNDS):
@@ -84,8 +80,8 @@ def near_minimum(oracle: Oracle, walk: Walk, x: np.ndarray, at_x: np.ndarray, st
         if np.nanmin(values[:-1]) < lowest:
             lowest, best = np.nanmin(values[:-1]), points[np.nanargmin(values[:-1])]
         if clearly_above(values[:-2], at_x, noise):  # One value of skewed noise can fake that.
-            again = oracle.samples(points[values[:-2].argmax()], 2)
-            rises = len(again) == 2 and again.min() > value + max(least, noise)
+            highest = oracle.samples(points[values[:-2].argmax()], 2)
+            rises = len(highest) == 2 and highest.min() > value + max(least, noise)
     if not rises or lowest > value - noise:
         return rises
     again, again_error = mean_and_error(oracle.samples(best, len(at_x)))

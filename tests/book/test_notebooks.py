@@ -76,6 +76,10 @@ def test_every_picture_has_alt_text_and_a_caption(cells):
                 assert min(len(about.alt), len(caption.data["text/markdown"])) > 20
 
 
+def test_every_tag_is_one_that_something_reads(cells):
+    assert set().union(*map(tags, cells)) <= HIDING | {"parameters", "nbval-ignore-output"}
+
+
 def test_jupyterlab_folds_what_the_site_folds(cells, prose):
     for cell in cells:
         folded = cell.metadata.get("jupyter", {}).get("source_hidden", False)
