@@ -110,7 +110,7 @@ def minimize(
 class Run:
     def __init__(self, oracle: Oracle, walk: Walk, bar: tqdm) -> None:
         self.oracle, self.walk, self.bar, self.x0 = oracle, walk, bar, walk.x0
-        # About a tenth of the budget goes on values at x0 and at x, and on the probes around x.
+        # A tenth of a small budget goes on values at x0 and at x, and on the probes around x.
         self.repeats = int(np.clip(oracle.budget // 50, 4 if oracle.budget >= 80 else 2, 50))
         probes = 2 + min(oracle.budget // 16, ROUNDS * (2 * min(len(walk.x), MOST) + 2))
         self.reserve = self.repeats + (self.repeats + probes if self.repeats > 2 else 0)

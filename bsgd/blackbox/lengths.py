@@ -85,7 +85,8 @@ class Lengths:
         """Age by the last two sweeps' `moves`, and give each probe's factor for the next aim."""
         last, latest = moves / np.hypot.reduce(moves, axis=1, initial=TINY)[:, None]
         aged = AGEING * (AGREEING - last @ latest) * self.clear / self.next_aim
-        self.noisy_sweeps = max(1, self.noisy_sweeps + aged)
+        # Between two strikes of a rare cost the sweeps agree, though they are going nowhere.
+        self.noisy_sweeps = max(1, self.noisy_sweeps + (1 if self.noise.rare else aged))
         factor = np.clip((self.next_aim / self.aim) ** 0.5, *RESIZING)
         self.aim, self.sweeps = self.aim * factor**2, self.sweeps + 1
         return np.where(self.idle, 1, factor)

@@ -12,7 +12,7 @@ ROUNDING = 1e-14  # of a value: the least noise that it is taken to have
 WILD = 2  # median deviations, beyond the expected rise, at which a value is read again
 LOPSIDED = 3  # Outliers shift the mean if so many times more lie on one side than on the other.
 ALIKE = 0.1  # So they do if their sizes agree to this share, as those of one kind of event would.
-LARGE = 4  # times the usual noise; smaller outliers are only its tail, and shift the mean little
+LARGE = 4  # times the usual noise; smaller outliers are only its tail, unless they are alike
 STALE = 8  # times the mean wait for an outlier: after so long without one, they have ceased
 SHARED = 0.2  # the share of the noise that paired probes are taken to leave in a difference
 
@@ -35,10 +35,11 @@ class Noise:
         """The standard deviation of a rare, large cost or gain; 0 if there is no sign of one."""
         few, many = sorted([self.above, self.below])
         ceased = (self.count - self.outlier_at) * many > STALE * self.outlier_at
-        if ceased or (many <= max(1, LOPSIDED * few) and 3 * self.alike <= few + many):
+        alike = 3 * self.alike > few + many
+        if ceased or not (alike or many > max(1, LOPSIDED * few)):
             return 0
         size = self.outlier * ((few + many) / self.count) ** 0.5
-        return size if size > LARGE * median(self.repeats) else 0
+        return size if size > (1 if alike else LARGE) * median(self.repeats) else 0
 
     @property
     def in_values(self) -> float:

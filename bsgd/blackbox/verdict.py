@@ -36,7 +36,7 @@ def clearly_above(these: np.ndarray, those: np.ndarray, noise: float | None = No
 
 
 def misses_rare_costs(walk: Walk, at_x: np.ndarray) -> bool:
-    """Whether the search has met a rare cost that these fresh values do not show."""
+    """Whether the search has recognised a rare cost that these fresh values do not show."""
     spread = mean_and_error(at_x)[1] * len(at_x) ** 0.5
     return isinstance(walk, Search) and spread < walk.noise.rare / 2
 
@@ -73,6 +73,7 @@ def near_minimum(oracle: Oracle, walk: Walk, x: np.ndarray, at_x: np.ndarray, st
         away = np.clip(widening * inward, -walk.reach(x), walk.reach(x))
         away = away * (cramped[:, None] == np.arange(len(x)))
         onward = path / max(np.hypot.reduce(path / (basis.widths + TINY)), TINY)
+        onward = np.clip(onward, -walk.limits(x), walk.limits(x))
         points, stretch = walk.clip(x + np.vstack([v, -v, away, onward, -path])), 4
         values = oracle(points)
         if np.isnan(values[:-2]).any() or not (still or values[-1] < value + DESCENT * noise):

@@ -105,18 +105,18 @@ def test_it_follows_a_valley_too_flat_for_one_slope_to_show():
     assert np.median(gaps) < valley([0.4, 0.4]) / 4
 
 
-@pytest.mark.parametrize("start", [2, 6])
-def test_a_rare_large_cost_counts_towards_the_mean(start):
+@pytest.mark.parametrize(("start", "noise"), [(2, 0.1), (6, 0.1), (5, 2.5)])
+def test_a_rare_large_cost_counts_towards_the_mean(start, noise):
     def gap(seed):
         rng = np.random.default_rng(seed)
 
         def cost(x):  # At the best x, each fine of 50 falls due in one run of fifty.
-            return (x + 50 * (rng.random(2) < np.exp(-x))).sum() + rng.normal(0, 0.1)
+            return (x + 50 * (rng.random(2) < np.exp(-x))).sum() + rng.normal(0, noise)
 
         x = bsgd.minimize(cost, [start] * 2, bounds=[(0, None)] * 2, seed=seed).x
         return (x + 50 * np.exp(-x) - np.log(50) - 1).sum()
 
-    assert np.median([gap(seed) for seed in range(7)]) < 1.5
+    assert np.median([gap(seed) for seed in range(7)]) < 0.8
 
 
 @pytest.mark.parametrize("noise", [0, 0.1])

@@ -89,6 +89,14 @@ def test_an_idle_variable_stays_put_and_its_probes_stay_near(noise):
     assert result.x == pytest.approx([1, 1, 0], abs=0.3) and np.abs(points).max() < 5
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_no_probe_of_the_search_or_of_its_verdict_lands_on_a_bound(seed):
+    points, fun = [], noisy(lambda x: bowl(x + 0.5), 1, seed)
+    box = {"bounds": [(0, None)] * 4, "maxfev": 600, "seed": seed}
+    bsgd.minimize(lambda x: points.append(x) or fun(x), np.ones(4), **box)
+    assert np.min(points) > 0
+
+
 @pytest.mark.parametrize("noise", [0, 1])
 def test_a_far_minimum_is_reached(noise):
     result = bsgd.minimize(noisy(lambda x: bowl(x - 1e5), noise), [0, 0])
