@@ -120,10 +120,8 @@ class Search(Walk):
     def _differences(self, ahead: np.ndarray, behind: np.ndarray) -> np.ndarray:
         """The slopes and rises. From one side, a slope needs the rise, if that is not noise."""
         pinned, rise = self.pinned[self.rows], behind - 2 * ahead
-        slope = (
-            behind / 2
-            - rise * (rise / np.hypot(rise, CLARITY / 2 * self.noise.in_differences)) ** 2
-        )
+        credible = (rise / np.hypot(rise, CLARITY / 2 * self.noise.in_differences)) ** 2
+        slope = behind / 2 - rise * credible
         return np.where(pinned, [slope, rise], [(ahead - behind) / 2, ahead + behind])
 
     def _descend(self, y: np.ndarray, outliers: np.ndarray) -> None:

@@ -1,4 +1,4 @@
-"""Whether fresh values show that x is near a minimum. The run says only where to look for them."""
+"""Whether fresh values show that x is near a minimum."""
 
 import copy
 

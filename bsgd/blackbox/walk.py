@@ -14,6 +14,7 @@ KEPT, KEPT_NUMBERS = 256, 2**22  # A history longer than either is thinned, to b
 EXACT, STILL = 1e-9, 1e-5  # `tol` where there is no noise; what will do when the budget ends
 REACH = 2  # in scales: the longest probe, until a variable has travelled further than that
 ROOM = 0.95  # the share of the way to a bound that is used, since simulators often blow up there
+ON_BOUND = 1e-6  # in scales: an answer this near is put on the bound, which steps only approach
 DOUBT = 1.5  # An iterate that is worse by this many times the noise has 1/e of the weight.
 
 
@@ -74,9 +75,7 @@ class Walk:
         weights = np.exp(-excess / self.doubt) * np.arange(1, len(levels) + 1)
         x = self.clip(self.x + np.average(points - self.x, axis=0, weights=weights))
         nearest = np.where(x - self.lower < self.upper - x, self.lower, self.upper)
-        return np.where(
-            self.room(x) < STILL / 10 * self.scale, nearest, x
-        )  # steps only approach it
+        return np.where(self.room(x) < ON_BOUND * self.scale, nearest, x)
 
     def _move(self, change: np.ndarray, level: float, noise: float) -> None:
         """`level` measures x before the change, by something that falls as x improves."""
